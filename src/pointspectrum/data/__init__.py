@@ -1,0 +1,1 @@
+"""Graphs from benchmarks, generators and users' files, and their splits."""

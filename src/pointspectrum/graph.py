@@ -1,0 +1,206 @@
+"""The graph that every method takes. It holds no labels, so a method cannot peek."""
+
+import copy
+import hashlib
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from numpy.typing import ArrayLike
+
+from pointspectrum.errors import InputError
+
+Matrix = np.ndarray | sp.csr_matrix
+
+
+class Graph:
+    """An undirected graph with optional node features.
+
+    Parameters
+    ----------
+    adjacency : (n, n) SciPy, NumPy or torch array
+        Non-negative edge weights. Of two directions the larger counts, and self-loops are dropped.
+    features : (n, f) or (n,) SciPy, NumPy or torch array, optional
+        Without them, methods derive features from the structure.
+    ids : n distinct integers or strings, optional
+        0..n-1 by default.
+    feature_names : f strings, optional
+    attributes, encoding : optional
+        The node columns that `features` were made from, and the fitted encoding as plain data. The readers set
+        them, so that a fitted model can encode another graph's columns the way it learnt them.
+
+    Examples
+    --------
+    >>> Graph([[0, 1, 0], [0, 0, 2], [0, 0, 0]], ids=["a", "b", "c"])
+    Graph(3 nodes, 2 edges, 0 features)
+    """
+
+    def __init__(
+        self,
+        adjacency: Any,
+        features: Any = None,
+        ids: ArrayLike | None = None,
+        *,
+        feature_names: Sequence[str] | None = None,
+        attributes: pd.DataFrame | None = None,
+        encoding: dict[str, Any] | None = None,
+    ) -> None:
+        self.adjacency: sp.csr_matrix = _undirected(_matrix(adjacency, "adjacency"))
+        self.features: Matrix | None = _checked_features(features, self.n_nodes)
+        self.ids: np.ndarray = _checked_ids(ids, self.n_nodes)
+        self.feature_names = None if feature_names is None else list(feature_names)
+        self.attributes = attributes
+        self.encoding = encoding
+        if self.feature_names is not None and len(self.feature_names) != self.n_features:
+            raise InputError(f"There are {len(self.feature_names)} feature names for {self.n_features} features.")
+
+    @classmethod
+    def from_frames(cls, edges: pd.DataFrame, nodes: pd.DataFrame | None = None, **columns: Any) -> "Graph":
+        """A graph from an edge table and a node table; `columns` are those of `read_graph`."""
+        from pointspectrum.data.reading import from_frames
+
+        return from_frames(edges, nodes, **columns)
+
+    @classmethod
+    def from_networkx(cls, graph: Any, **columns: Any) -> "Graph":
+        """A graph whose features are the node attributes; `columns` are those of `read_graph`."""
+        from pointspectrum.data.reading import from_networkx
+
+        return from_networkx(graph, **columns)
+
+    @classmethod
+    def from_pyg(cls, data: Any) -> "Graph":
+        """A graph from the `edge_index`, `edge_weight` and `x` of a PyG `Data`."""
+        source, target = data.edge_index.cpu().numpy()
+        weights = np.ones(len(source)) if data.edge_weight is None else data.edge_weight.detach().cpu().numpy()
+        return cls(sp.coo_matrix((weights, (source, target)), (data.num_nodes, data.num_nodes)), data.x)
+
+    @property
+    def n_nodes(self) -> int:
+        return self.adjacency.shape[0]
+
+    @property
+    def n_edges(self) -> int:
+        """The number of unique undirected pairs."""
+        return self.adjacency.nnz // 2
+
+    @property
+    def n_features(self) -> int:
+        return 0 if self.features is None else self.features.shape[1]
+
+    def edges(self) -> np.ndarray:
+        """Each edge once, as an (m, 2) array of node positions with the smaller first, in sorted order."""
+        rows = np.repeat(np.arange(self.n_nodes, dtype=self.adjacency.indices.dtype), np.diff(self.adjacency.indptr))
+        upper = rows < self.adjacency.indices
+        return np.column_stack([rows[upper], self.adjacency.indices[upper]])
+
+    def without_edges(self, pairs: np.ndarray) -> Self:
+        """A copy that lacks the edges between these (m, 2) node positions."""
+        hidden = pair_matrix(pairs, self.n_nodes).astype(bool)
+        other = copy.copy(self)
+        other.adjacency = self.adjacency - self.adjacency.multiply(hidden + hidden.T)
+        return other
+
+    def with_features(self, features: Any) -> Self:
+        """A copy with other features, which shares the edges and ids."""
+        other = copy.copy(self)
+        other.features = _checked_features(features, self.n_nodes)
+        other.feature_names = other.attributes = other.encoding = None
+        return other
+
+    def sha256(self) -> str:
+        """A digest of the edges, weights and features."""
+        return digest(self.adjacency, self.features)
+
+    def __repr__(self) -> str:
+        return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges, {self.n_features:,} features)"
+
+
+def pair_matrix(pairs: np.ndarray, n_nodes: int) -> sp.csr_matrix:
+    """The (n, n) matrix that counts each of the (m, 2) pairs, in the direction given."""
+    return sp.csr_matrix((np.ones(len(pairs), np.float32), (pairs[:, 0], pairs[:, 1])), (n_nodes, n_nodes))
+
+
+def positions(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each of `wanted` stands in `ids`, or -1. The number 7 and the text "7" name the same node."""
+    if not (ids.dtype.kind in "iu" and wanted.dtype.kind in "iuf"):
+        ids, wanted = (np.array([str(name) for name in names], object) for names in (ids, wanted))
+    return pd.Index(ids).get_indexer(wanted)
+
+
+def digest(*matrices: Matrix | None) -> str:
+    """The SHA-256 of the shapes and contents of dense or sparse arrays."""
+    state = hashlib.sha256()
+    for matrix in matrices:
+        if matrix is not None:
+            state.update(repr(matrix.shape).encode())
+            for part in (matrix,) if isinstance(matrix, np.ndarray) else (matrix.indptr, matrix.indices, matrix.data):
+                state.update(np.ascontiguousarray(part).data)
+    return state.hexdigest()
+
+
+def _matrix(values: Any, what: str) -> Matrix:
+    """Any array as float32, dense or canonical CSR. The caller's array is never changed."""
+    if hasattr(values, "to_sparse_coo"):
+        values = values.detach().cpu()
+        if not str(values.layout).endswith("strided"):
+            values = values.to_sparse_coo().coalesce()
+            values = sp.coo_matrix((values.values().numpy(), tuple(values.indices().numpy())), tuple(values.shape))
+    try:
+        with np.errstate(over="ignore"):
+            if not sp.issparse(values):
+                return np.asarray(values, np.float32)
+            matrix = sp.csr_matrix(values, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The {what} must be an array of numbers: {error}") from error
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    return matrix
+
+
+def _all_finite(values: np.ndarray) -> bool:
+    return values.size == 0 or bool(np.isfinite(values.min()) and np.isfinite(values.max()))
+
+
+def _undirected(matrix: Matrix) -> sp.csr_matrix:
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.shape[0] == 0:
+        raise InputError(f"The adjacency must be a square matrix of at least one node; its shape is {matrix.shape}.")
+    adjacency = sp.csr_matrix(matrix)
+    if not _all_finite(adjacency.data) or (adjacency.data < 0).any():
+        raise InputError("Edge weights must be finite and not negative.")
+    if (loops := adjacency.diagonal()).any():
+        adjacency = adjacency - sp.diags(loops, format="csr")
+    mirror = adjacency.T.tocsr()
+    if all(np.array_equal(getattr(adjacency, part), getattr(mirror, part)) for part in ("indptr", "indices", "data")):
+        return adjacency
+    return adjacency.maximum(mirror)
+
+
+def _checked_features(values: Any, n_nodes: int) -> Matrix | None:
+    if values is None:
+        return None
+    features = _matrix(values, "features")
+    if features.ndim == 1:
+        features = features[:, None]
+    if features.ndim != 2 or features.shape[0] != n_nodes:
+        raise InputError(f"The features need one row for each of the {n_nodes:,} nodes; their shape is {features.shape}.")
+    if not _all_finite(features if isinstance(features, np.ndarray) else features.data):
+        raise InputError("The features hold NaN, infinity or a number beyond float32. Fill or drop those values.")
+    return features if features.shape[1] else None
+
+
+def _checked_ids(values: ArrayLike | None, n_nodes: int) -> np.ndarray:
+    if values is None:
+        return np.arange(n_nodes)
+    index = pd.Index(values, tupleize_cols=False)
+    if not pd.api.types.is_integer_dtype(index):
+        index = index.astype(str)
+    if len(index) != n_nodes:
+        raise InputError(f"There are {len(index):,} ids for {n_nodes:,} nodes.")
+    if index.has_duplicates:
+        raise InputError(f"The node id {index[index.duplicated()][0]!r} is used twice.")
+    return index.to_numpy()

@@ -1,0 +1,1 @@
+"""Plain PyTorch parts: encoders, decoders, heads and graph convolutions."""

@@ -1,0 +1,1 @@
+"""Cluster, link and classify: split, then fit, then score."""

@@ -1,0 +1,1 @@
+"""Everything Lightning: the DataModule, its cache, callbacks and the one call of Trainer."""
