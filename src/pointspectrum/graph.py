@@ -187,7 +187,9 @@ def _checked_features(values: Any, n_nodes: int) -> Matrix | None:
     if features.ndim == 1:
         features = features[:, None]
     if features.ndim != 2 or features.shape[0] != n_nodes:
-        raise InputError(f"The features need one row for each of the {n_nodes:,} nodes; their shape is {features.shape}.")
+        raise InputError(
+            f"The features need one row for each of the {n_nodes:,} nodes; their shape is {features.shape}."
+        )
     if not _all_finite(features if isinstance(features, np.ndarray) else features.data):
         raise InputError("The features hold NaN, infinity or a number beyond float32. Fill or drop those values.")
     return features if features.shape[1] else None

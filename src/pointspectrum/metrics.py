@@ -1,0 +1,60 @@
+"""Scores for clusters and for predicted links, all as fractions."""
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import rankdata
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.metrics.cluster import contingency_matrix
+from torchmetrics.functional.classification import binary_auroc, binary_average_precision
+
+
+def agreement(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
+    """ACC, NMI, ARI and macro-F1 over the nodes that have a label.
+
+    ACC and F1 pair clusters with classes one to one, so as to get most nodes right. A class left over scores F1 = 0.
+
+    Examples
+    --------
+    >>> agreement(np.array([0, 0, 1, 1, -1]), np.array([1, 1, 1, 0, 0]))["acc"]
+    0.75
+    """
+    clusters, labels = clusters[labels >= 0], labels[labels >= 0]
+    table = contingency_matrix(labels, clusters)
+    rows, columns = linear_sum_assignment(table, maximize=True)
+    right = table[rows, columns]
+    return {
+        "acc": float(right.sum() / len(labels)),
+        "nmi": float(normalized_mutual_info_score(labels, clusters)),
+        "ari": float(adjusted_rand_score(labels, clusters)),
+        "f1": float((2 * right / (table.sum(1)[rows] + table.sum(0)[columns])).sum() / len(table)),
+    }
+
+
+def cohesion(adjacency: sp.csr_matrix, clusters: np.ndarray) -> dict[str, float]:
+    """Newman's modularity, and the mean over clusters of cut / min(volume, the rest's volume). Neither needs labels."""
+    volume = np.bincount(clusters, np.asarray(adjacency.sum(axis=1)).ravel())
+    own = np.repeat(clusters.astype(np.int32), np.diff(adjacency.indptr))
+    leaving = own != clusters.astype(np.int32)[adjacency.indices]
+    cut = np.bincount(own[leaving], adjacency.data[leaving], len(volume))
+    total = volume.sum()
+    smaller = np.minimum(volume, total - volume)
+    return {
+        "modularity": float(((volume - cut) / total - (volume / total) ** 2).sum()) if total else 0.0,
+        "conductance": float((cut[smaller > 0] / smaller[smaller > 0]).mean()) if smaller.any() else 0.0,
+    }
+
+
+def ranking(edges: np.ndarray, non_edges: np.ndarray) -> dict[str, float]:
+    """AUC, average precision, and the share of edges that outscore the 100th best non-edge (1 if there are fewer)."""
+    scores = np.concatenate([edges, non_edges])
+    # torchmetrics passes scores outside [0, 1] through a sigmoid, which ties the large ones. Ranks keep their order.
+    ranks = torch.from_numpy(rankdata(scores) / len(scores))
+    linked = (torch.arange(len(scores)) < len(edges)).long()
+    bar = np.partition(non_edges, -100)[-100] if len(non_edges) >= 100 else -np.inf
+    return {
+        "auc": float(binary_auroc(ranks, linked)),
+        "ap": float(binary_average_precision(ranks, linked)),
+        "hits_at_100": float((edges > bar).mean()),
+    }

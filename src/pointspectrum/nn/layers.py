@@ -1,0 +1,43 @@
+"""The layers that encoders are made of, with He initialisation."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+from pointspectrum.filters import FilteredFeatures
+
+Features = Tensor | FilteredFeatures
+
+
+def he_weight(n_in: int, n_out: int) -> nn.Parameter:
+    """An (n_in, n_out) weight drawn from N(0, 2 / n_in), after He et al. (2015)."""
+    return nn.Parameter(torch.randn(n_in, n_out) * (2 / n_in) ** 0.5)
+
+
+class Pointwise(nn.Module):
+    """XW + 1w: the same affine map for every node."""
+
+    def __init__(self, n_in: int, n_out: int) -> None:
+        super().__init__()
+        self.weight = he_weight(n_in, n_out)
+        self.bias = nn.Parameter(torch.zeros(n_out))
+
+    def forward(self, x: Features) -> Tensor:
+        return (x @ self.weight).add_(self.bias)
+
+
+class Transmission(Pointwise):
+    """XW₁ + (1/n)11ᵀXW₂ + 1w (Eq. 4): the layer in which nodes hear of the whole set."""
+
+    def __init__(self, n_in: int, n_out: int) -> None:
+        super().__init__(n_in, n_out)
+        self.set_weight = he_weight(n_in, n_out)
+
+    def forward(self, x: Features) -> Tensor:
+        return (x @ self.weight).add_(x.mean(0) @ self.set_weight + self.bias)
+
+
+def with_relu(layers: Iterable[nn.Module]) -> list[nn.Module]:
+    """The layers with a ReLU between each two (Eq. 3)."""
+    return [part for layer in layers for part in (nn.ReLU(), layer)][1:]

@@ -1,0 +1,118 @@
+"""The one sparse-times-dense operator, and its gradients."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+class SparseMatrix(nn.Module):
+    """A CSR matrix S that multiplies dense tensors.
+
+    It is a module so that it follows its owner to a device; it adds nothing to a `state_dict`.
+    Pass `symmetric=True` where S = Sᵀ, to spare the transposed copy that gradients need.
+
+    Examples
+    --------
+    >>> SparseMatrix(sp.csr_matrix([[0, 2], [1, 1]])) @ torch.tensor([[1.0], [10.0]])
+    tensor([[20.],
+            [11.]])
+    """
+
+    offsets: Tensor
+    columns: Tensor
+    values: Tensor
+    origin: Tensor
+
+    def __init__(self, matrix: sp.spmatrix | sp.sparray, symmetric: bool = False) -> None:
+        super().__init__()
+        matrix = sp.csr_matrix(matrix, dtype=np.float32)
+        self.shape: tuple[int, int] = matrix.shape
+        self.symmetric = symmetric
+        self._transpose: SparseMatrix | None = None
+        for name, part in (("offsets", matrix.indptr), ("columns", matrix.indices), ("values", matrix.data)):
+            self.register_buffer(name, as_tensor(part), persistent=False)
+
+    def forward(self, dense: Tensor, values: Tensor | None = None) -> Tensor:
+        """S @ dense. `values` stand in for the stored ones, as in dropout or attention, and may need a gradient."""
+        return _Product.apply(self, dense, values)
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        return _Product.apply(self, dense, None)
+
+    def sampled(self, left: Tensor, right: Tensor) -> Tensor:
+        """left[i] · right[j] for each stored (i, j), in storage order."""
+        return _Sampled.apply(self, left, right)
+
+    def times(self, dense: Tensor, values: Tensor | None = None) -> Tensor:
+        """S @ dense, outside autograd. `embedding_bag` is three times as fast as `torch.sparse` on a CPU."""
+        weights = (self.values if values is None else values.detach().contiguous()).to(dense.dtype)
+        table = dense.detach().contiguous()
+        return F.embedding_bag(
+            self.columns, table, self.offsets, mode="sum", per_sample_weights=weights, include_last_offset=True
+        )
+
+    def transposed_times(self, dense: Tensor, values: Tensor | None = None) -> Tensor:
+        """Sᵀ @ dense, outside autograd."""
+        if self.symmetric and values is None:
+            return self.times(dense)
+        transpose = self.transpose()
+        return transpose.times(dense, None if values is None else values.index_select(0, transpose.origin))
+
+    def products(self, left: Tensor, right: Tensor) -> Tensor:
+        """`sampled`, outside autograd."""
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # torch calls CSR "beta"
+            blank = torch.zeros_like(self.values, dtype=left.dtype)
+            pattern = torch.sparse_csr_tensor(self.offsets, self.columns, blank, self.shape, check_invariants=False)
+        return torch.sparse.sampled_addmm(pattern, left.detach(), right.detach().T, beta=0).values()
+
+    def transpose(self) -> "SparseMatrix":
+        """Sᵀ, built on first use. Its `origin` says where each of its values is stored in S."""
+        if self._transpose is None:
+            parts = (np.arange(len(self.values)), self.columns.cpu().numpy(), self.offsets.cpu().numpy())
+            order = sp.csr_matrix(parts, self.shape).T.tocsr()
+            transpose = SparseMatrix(order).to(self.values.device)
+            transpose.register_buffer("origin", torch.from_numpy(order.data).to(self.values.device), persistent=False)
+            transpose.values = self.values[transpose.origin]
+            self._transpose = transpose
+        return self._transpose
+
+
+def as_tensor(array: np.ndarray) -> Tensor:
+    """A tensor that shares the array's memory, read-only arrays included. It must not be written to."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return torch.from_numpy(np.ascontiguousarray(array))
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, matrix: SparseMatrix, dense: Tensor, values: Tensor | None) -> Tensor:
+        ctx.matrix = matrix
+        ctx.save_for_backward(dense if ctx.needs_input_grad[2] else None, values)
+        return matrix.times(dense, values)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
+        dense, values = ctx.saved_tensors
+        return (
+            None,
+            ctx.matrix.transposed_times(grad, values) if ctx.needs_input_grad[1] else None,
+            ctx.matrix.products(grad.contiguous(), dense) if ctx.needs_input_grad[2] else None,
+        )
+
+
+class _Sampled(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, matrix: SparseMatrix, left: Tensor, right: Tensor) -> Tensor:
+        ctx.matrix = matrix
+        ctx.save_for_backward(left, right)
+        return matrix.products(left, right)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor, Tensor]:
+        left, right = ctx.saved_tensors
+        return None, ctx.matrix.times(right, grad), ctx.matrix.transposed_times(left, grad)
