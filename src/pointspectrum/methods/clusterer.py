@@ -46,11 +46,11 @@ class Clusterer(ClusterMixin, Method):
     def transform(self, graph: Graph) -> np.ndarray:
         """The embedding of each node of `graph`, which may have new nodes and edges."""
         with self._applying(graph) as graph:
-            self._need_embedding()
+            self.require_embedding()
             return self._embed(graph)
 
     def fit_transform(self, graph: Graph, y: Any = None) -> np.ndarray:
-        self.fit(graph)._need_embedding()
+        self.fit(graph).require_embedding()
         return self.embedding_
 
     def predict_proba(self, graph: Graph) -> np.ndarray:
@@ -74,14 +74,14 @@ class Clusterer(ClusterMixin, Method):
 
     def score_positions(self, pairs: np.ndarray) -> np.ndarray:
         """`score_edges` for an (m, 2) array of node positions."""
-        self._need_embedding()
+        self.require_embedding()
         z = self.embedding_
         blocks = np.array_split(pairs, len(pairs) // clustering.BLOCK + 1)
         return np.concatenate([np.einsum("ij,ij->i", z[block[:, 0]], z[block[:, 1]]) for block in blocks])
 
     def prepare_links(self, runtime: Runtime | None = None) -> Self:
         """Do now whatever fitting `score_edges` needs beyond `fit`."""
-        self._need_embedding()
+        self.require_embedding()
         return self
 
     def _fit(self, graph: Graph, runtime: Runtime) -> None:
@@ -108,6 +108,6 @@ class Clusterer(ClusterMixin, Method):
         points = self._cluster_space(embedding)
         return clustering.memberships(points, torch.tensor(self.centres_), self.temperature_).numpy()
 
-    def _need_embedding(self) -> None:
+    def require_embedding(self) -> None:
         if self.embedding_ is None:
             raise InputError(f"{type(self).__name__} gives no embeddings. Choose a method that does, such as auto.")

@@ -1,7 +1,7 @@
 """How a fit runs, as opposed to what it computes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,3 +31,7 @@ class Runtime:
     cache: Path | None = None
     checkpoints: Path | None = None
     checkpoint_seconds: float = 30.0
+
+    def within(self, name: str) -> "Runtime":
+        """For a further fit in the same job: it has checkpoints of its own, and stays out of the logged curves."""
+        return replace(self, log=_ignore, checkpoints=self.checkpoints and self.checkpoints / name)

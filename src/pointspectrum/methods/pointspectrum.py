@@ -1,0 +1,121 @@
+"""PointSpectrum (Poiitis, Sermpezis and Vakali, 2021): a filter, an equivariant encoder, a decoder and ClusterNet."""
+
+from typing import ClassVar
+
+import numpy as np
+import torch
+
+from pointspectrum.clustering import MOST_CLUSTERS
+from pointspectrum.graph import Graph
+from pointspectrum.methods.base import restored, weights_of
+from pointspectrum.methods.clusterer import Clusterer
+from pointspectrum.methods.rules import NOT_NEGATIVE, Rule, one_of, whole
+from pointspectrum.nn.clusternet import HEADS
+from pointspectrum.nn.decoder import PairwiseDecoder
+from pointspectrum.nn.dropout import Dropout
+from pointspectrum.nn.encoders import build_encoder
+from pointspectrum.sparse import as_tensor
+from pointspectrum.training.autoencoder import ClusteringAutoencoder
+from pointspectrum.training.datamodule import FilteredGraph
+from pointspectrum.training.runtime import Runtime
+from pointspectrum.training.schedules import SCHEDULES, WeightSchedule
+from pointspectrum.training.trainer import train
+
+
+class PointSpectrum(Clusterer):
+    """The paper's model."""
+
+    rules: ClassVar[dict[str, Rule]] = {
+        "alpha": NOT_NEGATIVE,
+        "alpha_schedule": one_of(*SCHEDULES),
+        "beta": NOT_NEGATIVE,
+        "beta_schedule": one_of(*SCHEDULES),
+        "clusternet": one_of(*HEADS),
+        "warmup": whole(0),
+        "update_interval": whole(1),
+        "permute": one_of(None, "rows", "graph"),
+        "snapshots": whole(0),
+    }
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        k: int = 5,
+        encoder: str = "pointnetst",
+        dim: int = 100,
+        depth: int = 1,
+        dropout: float = 0.2,
+        lr: float = 0.01,
+        epochs: int = 500,
+        alpha: float = 1.0,
+        alpha_schedule: str = "const",
+        beta: float = 2.0,
+        beta_schedule: str = "const",
+        clusternet: str = "centres",
+        warmup: int = 30,
+        update_interval: int = 1,
+        permute: str | None = None,
+        snapshots: int = 0,
+        device: str = "auto",
+        random_state: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.k = k
+        self.encoder = encoder
+        self.dim = dim
+        self.depth = depth
+        self.dropout = dropout
+        self.lr = lr
+        self.epochs = epochs
+        self.alpha = alpha
+        self.alpha_schedule = alpha_schedule
+        self.beta = beta
+        self.beta_schedule = beta_schedule
+        self.clusternet = clusternet
+        self.warmup = warmup
+        self.update_interval = update_interval
+        self.permute = permute
+        self.snapshots = snapshots
+        self.device = device
+        self.random_state = random_state
+
+    def _fit(self, graph: Graph, runtime: Runtime) -> None:
+        data = FilteredGraph(graph.adjacency, graph.features, self.k, runtime.cache)
+        choose = self.n_clusters == "auto"
+        learner = ClusteringAutoencoder(
+            build_encoder(self.encoder, graph.n_features, self.dim, self.depth),
+            Dropout(self.dropout, graph.n_nodes * self.dim),
+            PairwiseDecoder(graph.adjacency),
+            HEADS[self.clusternet](MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
+            n_nodes=graph.n_nodes,
+            lr=self.lr,
+            warmup=min(self.warmup, self.epochs - 1),
+            update_interval=self.update_interval,
+            choose_count=choose,
+        )
+        schedules = [
+            WeightSchedule("alpha", self.alpha_schedule, self.alpha, self.epochs),
+            WeightSchedule("beta", self.beta_schedule, self.beta, self.epochs),
+        ]
+        self.history_ = train(learner, self.epochs, runtime, device=self.device, data=data, callbacks=schedules)
+        with torch.no_grad():
+            z = learner.encoder(data.features)
+        if not self.beta:
+            learner.place_centres(z)
+        self.embedding_ = z.cpu().numpy()
+        self.weights_ = weights_of(learner.encoder)
+        self.centres_ = learner.head.centres.detach().cpu().numpy()
+
+    def _embed(self, graph: Graph) -> np.ndarray:
+        encoder = restored(build_encoder(self.encoder, graph.n_features, self.dim, self.depth), self.weights_)
+        return encoder(FilteredGraph(graph.adjacency, graph.features, self.k).features).numpy()
+
+    def _fit_clusters(self, graph: Graph) -> np.ndarray:
+        return self._memberships(self.embedding_)
+
+    def _memberships(self, embedding: np.ndarray) -> np.ndarray:
+        head = HEADS[self.clusternet](*self.centres_.shape).eval()
+        head.start_from(as_tensor(self.centres_))
+        with torch.no_grad():
+            return head(as_tensor(embedding)).exp().T.numpy()

@@ -1,0 +1,71 @@
+"""The paper's LightningModule: an encoder, the pairwise decoder and ClusterNet, under Eq. 8."""
+
+import torch
+from torch import Tensor, nn
+
+from pointspectrum import clustering
+from pointspectrum.filters import FilteredFeatures
+from pointspectrum.nn.clusternet import TrainableCentres, clustering_loss, target_distribution
+from pointspectrum.nn.decoder import PairwiseDecoder
+from pointspectrum.training.learner import Learner, Terms
+
+
+class ClusteringAutoencoder(Learner):
+    """Minimises α·L_r + β·L_c. Callbacks set `alpha` and `beta`.
+
+    The first `warmup` epochs leave L_c out. Then k-means places the centres, after choosing their number if
+    `choose_count` is set. With no warm-up, the centres keep their random start.
+    """
+
+    target: Tensor
+
+    def __init__(
+        self,
+        encoder: nn.Module,
+        dropout: nn.Module,
+        decoder: PairwiseDecoder,
+        head: TrainableCentres,
+        *,
+        n_nodes: int,
+        lr: float,
+        warmup: int,
+        update_interval: int,
+        choose_count: bool,
+    ) -> None:
+        super().__init__(lr)
+        self.encoder, self.dropout, self.decoder, self.head = encoder, dropout, decoder, head
+        self.warmup, self.update_interval, self.choose_count = warmup, update_interval, choose_count
+        self.alpha = self.beta = 1.0
+        self.register_buffer("target", torch.zeros(head.count, n_nodes))
+
+    def embed(self, features: FilteredFeatures) -> Tensor:
+        return self.encoder(features)
+
+    def losses(self, batch: FilteredFeatures) -> Terms:
+        z = self.embed(batch)
+        if self.epoch == self.warmup and (self.warmup or self.choose_count):
+            self.place_centres(z.detach())
+        z = self.dropout(z)
+        reconstruction = self.decoder(z)
+        loss = self.alpha * reconstruction
+        beta = self.beta if self.epoch >= self.warmup else 0.0
+        divergence: Tensor | float = 0.0
+        if beta:
+            log_q = self.head(z)
+            target = self.target[: len(log_q)]
+            if (self.epoch - self.warmup) % self.update_interval == 0:
+                target.copy_(target_distribution(log_q.detach().exp()))
+            divergence = clustering_loss(log_q, target)
+            loss = loss + beta * divergence
+        return {
+            "loss": loss,
+            "reconstruction": reconstruction,
+            "clustering": divergence,
+            "alpha": self.alpha,
+            "beta": beta,
+        }
+
+    def place_centres(self, z: Tensor) -> None:
+        points = self.head.space(z).nan_to_num()  # a NaN here is reported through the loss
+        count = clustering.choose_n_clusters(points, self.seed) if self.choose_count else self.head.count
+        self.head.start_from(clustering.kmeans(points, count, self.seed))
