@@ -1,0 +1,2 @@
+_target_: pointspectrum.data.benchmarks.load_dataset
+name: demo

@@ -1,0 +1,6 @@
+_target_: pointspectrum.data.generated.planted
+nodes: 1000000
+# null: the generator's own default.
+groups: null
+features: null
+seed: null

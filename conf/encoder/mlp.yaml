@@ -1,0 +1,2 @@
+# The file in src/pointspectrum/nn/encoders.
+name: mlp

@@ -1,0 +1,2 @@
+device: auto
+checkpoint_seconds: 30

@@ -1,0 +1,120 @@
+"""Turn arguments as people type them into Hydra's grammar, which has no ranges and few characters."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.types import Quote, QuotedString
+
+from pointspectrum.errors import InputError
+from pointspectrum.files import CONF
+
+MAX_JOBS = 100_000
+FILES = ("dataset.edges", "dataset.nodes", "dataset.features", "model")
+COLUMNS = ("dataset.id", "dataset.label", "dataset.source", "dataset.target", "dataset.weight")
+FOLDERS = ("hydra.run.dir", "hydra.sweep.dir")
+
+_REFUSED = {
+    "trainer=ddp": "training one model on several devices is not built yet. Use trainer=gpu or trainer=cpu.",
+    "dataset.name": "choose a data set with dataset=<name>.",
+    "encoder.name": "choose an encoder with encoder=<name>.",
+    "split": "give the shares as split.val and split.test.",
+}
+_OVERRIDE = re.compile(r"\+*([A-Za-z_][\w./]*)=(.*)", re.DOTALL)
+_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+_QUOTED = re.compile(r"""(['"]).*\1|\[\s*['"].*\]""", re.DOTALL)
+
+
+def rewrite(arguments: list[str]) -> list[str]:
+    """The arguments for `hydra.main`.
+
+    >>> rewrite(["-m", "k=1..3,8", "dataset.label=Party (2020)"])
+    ['-m', 'k=1,2,3,8', "++dataset.label='Party (2020)'"]
+    """
+    sweep = any(word in ("-m", "--multirun") or word.lstrip("+").startswith("experiment=") for word in arguments)
+    flags, overrides = [], []
+    for word in arguments:
+        if match := _OVERRIDE.fullmatch(word):
+            overrides.append(_override(word, match[1], match[2], sweep))
+        elif word.startswith("~") and not word.startswith(("~hydra", "~/")):
+            raise InputError(f"{word}: keys cannot be removed. Leave it out, or set it to null.")
+        else:
+            flags.append(word)
+    # argparse wants the overrides in one run, so `k=1,2 -m seed=0` needs its flag moved.
+    return flags + overrides
+
+
+def expand_ranges(key: str, value: str) -> str:
+    """`1..3,8` as `1,2,3,8`. Text that is no list of numbers and ranges stays as it is."""
+    if ".." not in value or not re.fullmatch(r"(?:[-\d., ]|auto|null)+", value):
+        return value
+    return ",".join(_range(key, part.strip()) if ".." in part else part for part in value.split(","))
+
+
+def as_override(key: str, value: Any) -> str:
+    """The override that sets `key` to exactly this value."""
+    return f"{key}={_element(value)}"
+
+
+def _override(word: str, key: str, value: str, sweep: bool) -> str:
+    if key.startswith("hydra") and key not in FOLDERS:
+        return word
+    if advice := _REFUSED.get(key) or _REFUSED.get(word):
+        raise InputError(f"{word}: {advice}")
+    if not value:
+        raise InputError(f"{word} needs a value.")
+    if (CONF / key).is_dir() and re.fullmatch(r"[\w.,]+", value):
+        value = ",".join(map(_element, value.split(",")))  # Hydra crashes on a choice that reads as a number or null.
+    elif key not in (*FILES, *COLUMNS, *FOLDERS, "dataset.ignore"):
+        value = expand_ranges(key, value)
+    elif not _QUOTED.fullmatch(value):
+        value = _text(key, value, sweep)
+    # A sweep is first composed with the default groups, which may lack a key that the swept ones have. The sweeper
+    # checks each job's keys. Elsewhere a plus sign would only hide a mistyped key, so it is dropped.
+    forced = sweep and key.startswith(("method.", "dataset.", "logger."))
+    return f"{'++' if forced else ''}{key}={value}"
+
+
+def _text(key: str, value: str, sweep: bool) -> str:
+    if key in FOLDERS:
+        return _element(str(Path(value).expanduser()))
+    if value == "null":
+        return value
+    if key == "dataset.ignore":
+        names = value[1:-1] if value.startswith("[") and value.endswith("]") else value
+        return _element([_column(name.strip()) for name in names.split(",") if name.strip()])
+    if key in FILES and _exists(value):
+        return _element(value.replace("${", r"\${"))
+    return ",".join(_element(_column(part)) for part in (value.split(",") if sweep else [value]))
+
+
+def _exists(name: str) -> bool:
+    try:
+        return Path(name).expanduser().exists()
+    except OSError:  # A long list of files is too long to be one name.
+        return False
+
+
+def _column(name: str) -> str | int:
+    return int(name) if _INTEGER.fullmatch(name) else name
+
+
+def _range(key: str, text: str) -> str:
+    first, _, last = text.partition("..")
+    if not (_INTEGER.fullmatch(first) and _INTEGER.fullmatch(last)):
+        raise InputError(f"{key}={text}: a range runs between two whole numbers, as in {key}=1..8.")
+    if int(first) > int(last):
+        raise InputError(f"{key}={text} is an empty range. Put the smaller number first: {key}={last}..{first}.")
+    if int(last) - int(first) >= MAX_JOBS:
+        raise InputError(f"{key}={text}: a sweep can have at most {MAX_JOBS:,} jobs.")
+    return ",".join(map(str, range(int(first), int(last) + 1)))
+
+
+def _element(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_element, value))}]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{_element(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, str):
+        return QuotedString(value, Quote.single).with_quotes()
+    return "null" if value is None else str(value)

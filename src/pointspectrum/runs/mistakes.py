@@ -1,0 +1,55 @@
+"""One short sentence for each way in which a command or a job can fail."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig
+from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+
+from pointspectrum.errors import PointSpectrumError
+from pointspectrum.runs.arguments import COLUMNS, FILES
+
+FORESEEN = (PointSpectrumError, HydraException, OmegaConfBaseException, OSError, MemoryError)
+
+
+def explain(error: BaseException) -> str:
+    """The message for the user."""
+    cause = error.__cause__
+    if isinstance(error, PointSpectrumError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"Out of memory. {error}".strip()
+    if isinstance(error, MissingConfigException):
+        group, _, name = (error.missing_cfg_file or "").rpartition("/")
+        return f"There is no {group}={name}. {suggestion(name, error.options or ())}"
+    if isinstance(error, OSError):
+        return f"{error.strerror}: {error.filename}" if error.filename and error.strerror else str(error)
+    if isinstance(error, OverrideParseException):
+        return f"Cannot read the argument {error.override!r}. Arguments have the form key=value; see --help."
+    if isinstance(cause, ConfigAttributeError | ConfigKeyError) and isinstance(cause.parent_node, DictConfig):
+        return _unknown_key(str(cause.full_key), [str(key) for key in cause.parent_node])
+    if not isinstance(error, FORESEEN):
+        return f"{type(error).__name__}: {error}"
+    first_line = str(error if str(error) else cause).strip().partition("\n")[0]
+    if first_line.startswith(("Ambiguous value", "Sweep parameters")):
+        return first_line.split("'")[1].partition("=")[0] + " has several values. Add -m to run a job for each."
+    return first_line
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The nearest of the known names, or all of them."""
+    known = sorted(known)
+    near = get_close_matches(name.lower(), known, n=1, cutoff=0.7)
+    return f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(known) or 'nothing'}."
+
+
+def _unknown_key(key: str, siblings: list[str]) -> str:
+    group, dot, name = key.rpartition(".")
+    if group == "dataset" and key in (*FILES, *COLUMNS, "dataset.ignore"):
+        return f"{key} needs dataset=files."
+    known = [sibling for sibling in siblings if sibling not in ("_target_", "hydra", "table5")]
+    if not group:
+        known += ["encoder", "experiment"]
+    owner = f"The chosen {group} has" if group in ("method", "dataset", "logger") else "There is"
+    return f"{owner} no key {group}{dot}{name}. {suggestion(name, set(known))}"

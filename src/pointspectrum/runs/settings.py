@@ -1,0 +1,173 @@
+"""A job's settings: read from Hydra's config, checked without importing torch, and named by a digest."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+
+import pointspectrum
+from pointspectrum.errors import InputError
+
+SHARED_KEYS = ("k", "epochs", "n_clusters", "encoder")
+
+
+class UnusableKeyError(InputError):
+    """One of the top-level keys, given to a method that has no such parameter."""
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        self.key = key
+
+
+@dataclass(frozen=True)
+class Call:
+    """One choice of a config group: its name, the function or class it stands for, and the arguments given."""
+
+    name: str
+    target: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything that decides a job's result, and nothing else: not its folder, logger or launcher."""
+
+    dataset: Call
+    method: Call
+    task: Call
+    seed: int
+    device: str
+    feature_share: float | None
+    model: str | None
+    export: str | None
+
+    @cached_property
+    def key(self) -> str:
+        """Changes with any setting, with the content of any input file, and with the package's version."""
+        model = sorted(path for path in Path(self.model).iterdir() if path.is_file()) if self.model else []
+        return _digest([asdict(self), self.data_key, [_content(path) for path in model], pointspectrum.__version__])
+
+    @cached_property
+    def data_key(self) -> str:
+        """Changes with the data set's keys and the user's files. A benchmark's files are pinned by their checksums."""
+        names = [self.dataset.arguments.get(name) for name in ("edges", "nodes", "features")]
+        return _digest([asdict(self.dataset), [_content(Path(name)) for name in names if isinstance(name, str)]])
+
+
+def read_settings(config: DictConfig, hydra: DictConfig) -> Settings:
+    """The settings in a composed config. Raises InputError for all that can be refused before any data is read."""
+    values: Any = {key: _plain(config[key]) for key in config if key != "hydra"}
+    choices = hydra.runtime.choices
+    values["encoder"] = values.get("encoder", {}).get("name")
+    _check_values(values, choices)
+    table5 = values["dataset"].pop("table5", {})
+    published = table5 if choices["method"] == "pointspectrum" else {}
+    feature_share = values["dataset"].pop("feature_share")
+    if choices["dataset"] == "files":
+        values["dataset"].update(_existing_files(values["dataset"]))
+    if values["model"] is not None:
+        _refuse_training_keys(values, [override.lstrip("+").partition("=")[0] for override in hydra.overrides.task])
+    return Settings(
+        dataset=_call(choices["dataset"], values["dataset"]),
+        method=_call(choices["method"], {**published, **_given(_method_values(choices["method"], values))}),
+        task=_call(choices["task"], {**values["task"], **values["split"]}),
+        seed=values["seed"],
+        device=values["trainer"]["device"],
+        feature_share=feature_share,
+        model=None if values["model"] is None else _model_folder(str(values["model"])),
+        export=values["export"],
+    )
+
+
+def _plain(value: Any) -> Any:
+    return OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _call(name: str, values: Mapping[str, Any]) -> Call:
+    arguments = _given(values)
+    return Call(name, arguments.pop("_target_"), arguments)
+
+
+def _method_values(name: str, values: dict[str, Any]) -> dict[str, Any]:
+    method = dict(values["method"])
+    for key, value in _given({key: values[key] for key in SHARED_KEYS}).items():
+        if key not in method:
+            raise UnusableKeyError(f"method={name} has no use for {key}={value}. Leave it out.", key)
+        if method[key] not in (None, value):
+            raise InputError(f"{key}={value} and method.{key}={method[key]} disagree. Give only one.")
+        method[key] = value
+    return method
+
+
+def _check_values(values: dict[str, Any], choices: Mapping[str, str]) -> None:
+    def require(key: str, value: Any, holds: bool, what: str) -> None:
+        if not holds:
+            raise InputError(f"{key}={value}: {key} must be {what}.")
+
+    for key, least in (("k", 0), ("epochs", 1), ("n_clusters", 1)):
+        value, auto = values[key], key == "n_clusters"
+        fine = value is None or (type(value) is int and value >= least) or (auto and value == "auto")
+        require(key, value, fine, f"a whole number, {least} or more{', or auto' if auto else ''}")
+    seed, share, export = values["seed"], values["dataset"]["feature_share"], values["export"]
+    require("seed", seed, type(seed) is int and 0 <= seed < 2**32, f"a whole number from 0 to {2**32 - 1}")
+    require("dataset.feature_share", share, share is None or (_number(share) and 0 < share <= 1), "above 0, at most 1")
+    require("export", export, export in (None, "gephi"), "gephi")
+    seconds = values["trainer"]["checkpoint_seconds"]
+    require("trainer.checkpoint_seconds", seconds, _number(seconds) and seconds >= 0, "a number, 0 or more")
+    for part, value in _given(values["split"]).items():
+        require(f"split.{part}", value, _number(value) and 0 <= value < 1, "a share of the edges, such as 0.1")
+        if choices["task"] != "link":
+            raise InputError(f"task={choices['task']} has no use for split.{part}, which is for task=link.")
+
+
+def _number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def _existing_files(dataset: Mapping[str, Any]) -> dict[str, str]:
+    if dataset["edges"] is None:
+        raise InputError("dataset=files needs dataset.edges=<an edge table or a whole-graph file>.")
+    names = _given({key: dataset[key] for key in ("edges", "nodes", "features")})
+    paths = {key: Path(str(name)).expanduser() for key, name in names.items()}
+    for key, path in paths.items():
+        if not path.is_file():
+            raise InputError(f"dataset.{key}: {path} {'is not a file' if path.exists() else 'does not exist'}.")
+    return {key: str(path) for key, path in paths.items()}
+
+
+def _refuse_training_keys(values: dict[str, Any], typed: list[str]) -> None:
+    training = [key for key in typed if key.partition(".")[0] in ("method", "split", *SHARED_KEYS)]
+    if training:
+        raise InputError(f"model={values['model']} is already trained, so it has no use for {', '.join(training)}.")
+
+
+def _model_folder(name: str) -> str:
+    """The model itself, where its run's folder is named."""
+    path = Path(name).expanduser()
+    if not path.is_dir():
+        raise InputError(f"model={name} is not a folder. Name a run's model/, or choose what to train with method=.")
+    return str(path / "model" if (path / "model").is_dir() else path)
+
+
+def _digest(values: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def _content(path: Path) -> str:
+    status = path.stat()
+    return _sha256(path.resolve(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@cache
+def _sha256(path: Path, _version: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

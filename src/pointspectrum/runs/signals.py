@@ -1,0 +1,41 @@
+"""Stopping on Ctrl-C or SIGTERM, as an interruption rather than a failure."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+GRACE_SECONDS = 10.0
+
+
+class Stopped(BaseException):
+    """Raised by a signal. Lightning would turn KeyboardInterrupt into exit code 1, and SIGTERM into 0."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+        self.exit_code = 128 + number
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Within the block, SIGINT and SIGTERM raise Stopped. SIGTERM first lets training save a checkpoint."""
+    reminder = threading.Timer(GRACE_SECONDS, os.kill, (os.getpid(), signal.SIGTERM))
+
+    def stop(number: int, _frame: object) -> None:
+        # While it trains, Lightning wraps this handler in its own, and exits by itself at the end of the step.
+        if number != signal.SIGTERM or signal.getsignal(number) is stop or reminder.ident:
+            raise Stopped(number)
+        reminder.start()
+
+    earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    except SystemExit:
+        if not reminder.ident:
+            raise
+        raise Stopped(signal.SIGTERM) from None
+    finally:
+        reminder.cancel()
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

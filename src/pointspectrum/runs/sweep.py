@@ -1,0 +1,117 @@
+"""Running many jobs in one folder: check them all, list them, launch the unfinished ones, and say how they ended."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext, TaskFunction
+from omegaconf import DictConfig
+
+from pointspectrum.errors import InputError, PointSpectrumError
+from pointspectrum.runs import console
+from pointspectrum.runs.arguments import as_override
+from pointspectrum.runs.folder import JOB, holds_other_work, locked
+from pointspectrum.runs.grid import Point, grid_points, parse_axes, written_axes
+from pointspectrum.runs.manifest import Job, Manifest
+from pointspectrum.runs.results import RESULT
+from pointspectrum.runs.settings import UnusableKeyError, read_settings
+
+
+class Driver:
+    """Plans and launches jobs in the sweep's folder, for a grid or a search."""
+
+    def __init__(self, context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
+        self.config, self.loader = config, context.config_loader
+        self.folder = Path(config.hydra.sweep.dir).absolute()
+        self.parser = OverridesParser.create(config_loader=self.loader)
+        self.launcher = Plugins.instance().instantiate_launcher(context, task_function, config)
+
+    def plan(self, points: Sequence[Point], optional: Collection[str] = ()) -> list[Job]:
+        """Check every point, then give each a folder. An `optional` key is dropped where the method lacks it."""
+        dropped: dict[str, set[str]] = defaultdict(set)
+        checked = dict(self._checked(point, optional, dropped) for point in points)
+        for key, methods in dropped.items():
+            console.say(f"{key} does not apply to {', '.join(sorted(methods))}, which run without it.")
+        if (self.folder / RESULT).exists() or (self.folder / JOB).exists():
+            raise InputError(f"{self.folder} holds a single run. Choose another hydra.sweep.dir.")
+
+        with locked(self.folder):
+            manifest = Manifest(self.folder)
+            manifest.experiment = self.config.hydra.runtime.choices.get("experiment") or manifest.experiment
+            jobs = []
+            for key, (point, config) in checked.items():
+                name = manifest.folder_of(key) or self._free_folder(config, key, manifest)
+                manifest.add(name, key, point)
+                jobs.append(Job.read(self.folder / name, key, point))
+            manifest.save()
+        return jobs
+
+    def launch(self, jobs: Sequence[Job]) -> list[Job]:
+        """Run the jobs that are not finished, and return all of them as they now stand."""
+        waiting = [job for job in jobs if job.status != "ok"]
+        while waiting:
+            try:
+                self.launcher.launch([self._overrides(job) for job in waiting], initial_job_idx=0)
+            except BrokenProcessPool:
+                # The system killed one of joblib's workers, which ends them all. Jobs not yet begun still get a turn.
+                console.complain("A worker process was killed, perhaps for lack of memory.")
+                unbegun = [job for job in waiting if not (job.folder / JOB).exists()]
+                waiting = unbegun if len(unbegun) < len(waiting) else []
+            else:
+                break
+        return [Job.read(job.folder, job.key, job.overrides) for job in jobs]
+
+    def conclude(self, jobs: Sequence[Job]) -> None:
+        """Show the table, and fail if any job did."""
+        console.show_sweep(jobs, self.folder)
+        if unfinished := sum(job.status != "ok" for job in jobs):
+            again = f"hydra.sweep.dir={console.short(self.folder)}"
+            raise PointSpectrumError(f"{unfinished} of {len(jobs)} jobs did not finish. To retry them, add {again}")
+
+    def _checked(
+        self, point: Point, optional: Collection[str], dropped: dict[str, set[str]]
+    ) -> tuple[str, tuple[Point, DictConfig]]:
+        config = self.loader.load_sweep_config(self.config, [as_override(*item) for item in point.items()])
+        try:
+            return read_settings(config, config.hydra).key, (point, config)
+        except UnusableKeyError as error:
+            if error.key not in optional:
+                raise
+            dropped[error.key].add(config.hydra.runtime.choices.method)
+            return self._checked({key: point[key] for key in point if key != error.key}, optional, dropped)
+
+    def _free_folder(self, config: DictConfig, key: str, manifest: Manifest) -> str:
+        """The first `hydra.sweep.subdir`, counting up the job's number, that no other settings have."""
+        tried = set()
+        for number in count(len(manifest)):
+            config.hydra.job.num = number
+            name = str(config.hydra.sweep.subdir)
+            if name in tried:
+                break
+            if name not in manifest.folders and not holds_other_work(self.folder / name, key):
+                return name
+            tried.add(name)
+        raise InputError(f"{self.folder / name} is taken by other settings or data. Choose another hydra.sweep.dir.")
+
+    def _overrides(self, job: Job) -> list[str]:
+        subdir = {"hydra.sweep.subdir": str(job.folder.relative_to(self.folder))}
+        return [as_override(*item) for item in {**job.overrides, **subdir}.items()]
+
+
+def run_grid(driver: Driver, arguments: Sequence[str], params: Mapping[str, Any], where: Mapping[str, Any]) -> None:
+    """Run every combination of the experiment's axes and the command line's."""
+    typed = parse_axes(arguments, driver.parser)
+    local = {condition: written_axes(axes, driver.parser) for condition, axes in where.items()}
+    points = grid_points(written_axes(params, driver.parser), local, typed)
+    # Where the experiment chose the methods, `epochs=5` can only mean those that train.
+    jobs = driver.plan(points, optional=typed if "method" in params and "method" not in typed else ())
+    finished = sum(job.status == "ok" for job in jobs)
+    console.say(
+        f"{len(jobs)} jobs in {console.short(driver.folder)}" + f", {finished} already finished" * bool(finished)
+    )
+    driver.conclude(driver.launch(jobs))

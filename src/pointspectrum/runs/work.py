@@ -1,0 +1,74 @@
+"""From a job's settings to its outcome: load the graph, build the estimator, hand both to the task."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from hydra.utils import get_object
+
+from pointspectrum.data.dataset import Dataset
+from pointspectrum.errors import InputError
+from pointspectrum.runs.console import describe
+from pointspectrum.runs.saved import apply_saved
+from pointspectrum.runs.settings import Settings
+from pointspectrum.tasks.outcome import Outcome
+from pointspectrum.training.runtime import Runtime
+
+# The last data set read, since neighbouring jobs of a sweep mostly share it.
+_loaded: dict[str, Dataset] = {}
+
+
+def load_data(settings: Settings, announce: Callable[[str], None]) -> Dataset:
+    """The job's data set. What was read is announced once, not for every job that shares it."""
+    if settings.data_key not in _loaded:
+        _loaded.clear()
+        dataset = _loaded[settings.data_key] = get_object(settings.dataset.target)(**settings.dataset.arguments)
+        graph = dataset.graph
+        size = f"{dataset.name}: {graph.n_nodes:,} nodes, {graph.n_edges:,} edges, {graph.n_features:,} features"
+        announce("\n".join(dataset.notes) or size)
+    dataset = _loaded[settings.data_key]
+    return (
+        dataset if settings.feature_share is None else _fewer_features(dataset, settings.feature_share, settings.seed)
+    )
+
+
+def perform(settings: Settings, dataset: Dataset, runtime: Runtime) -> Outcome:
+    """Fit and score a new model, or apply a saved one."""
+    if settings.model:
+        return apply_saved(Path(settings.model), dataset, settings.task.name)
+    task = get_object(settings.task.target)
+    seed = {"seed": settings.seed} if "seed" in inspect.signature(task).parameters else {}
+    return task(_estimator(settings, dataset), dataset, runtime, **settings.task.arguments, **seed)
+
+
+def describe_choices(model: Any) -> str:
+    """The settings that the fit chose for itself, or nothing if it chose none."""
+    given = model.get_params()
+    chosen = {name: value for name, value in model.settings_.items() if name not in given or given[name] != value}
+    return f"Chosen from the graph: {describe(chosen)}" if chosen else ""
+
+
+def _estimator(settings: Settings, dataset: Dataset) -> Any:
+    method = get_object(settings.method.target)
+    accepted = inspect.signature(method).parameters
+    if unknown := sorted(settings.method.arguments.keys() - accepted.keys()):
+        raise InputError(f"method={settings.method.name} has no setting {', '.join(unknown)}.")
+    if settings.device == "cuda" and "device" not in accepted:
+        raise InputError(f"method={settings.method.name} runs on the CPU, so it has no use for trainer=gpu.")
+    usual = {"random_state": settings.seed, "device": settings.device, "n_clusters": dataset.n_classes or "auto"}
+    return method(**{name: value for name, value in usual.items() if name in accepted} | settings.method.arguments)
+
+
+def _fewer_features(dataset: Dataset, share: float, seed: int) -> Dataset:
+    """Under one seed, a smaller share keeps a subset of what a larger one keeps."""
+    graph = dataset.graph
+    if graph.features is None:
+        raise InputError("dataset.feature_share needs a graph with features.")
+    count = max(1, round(share * graph.n_features))
+    kept = np.sort(np.random.default_rng(seed).permutation(graph.n_features)[:count])
+    fewer = graph.with_features(graph.features[:, kept])
+    fewer.feature_names = graph.feature_names and [graph.feature_names[column] for column in kept]
+    return replace(dataset, graph=fewer)
