@@ -68,8 +68,8 @@ def _moments(features: Matrix, places: np.ndarray, sizes: np.ndarray) -> tuple[_
     step = max(1, _BLOCK_CELLS * n_nodes // max(features.size, 1))
     for start in range(0, n_nodes, step):
         block, members = features[start : start + step].astype(float), membership[:, start : start + step]
-        sums += members @ block
-        present += members @ (block != 0)
+        sums += _dense(members @ block)
+        present += _dense(members @ (block != 0))
         squares += np.ones(block.shape[0]) @ (block.power(2) if sp.issparse(block) else block**2)
 
     count = present.sum(axis=0)
@@ -80,3 +80,7 @@ def _moments(features: Matrix, places: np.ndarray, sizes: np.ndarray) -> tuple[_
     # What is left of a constant feature's deviation is rounding.
     deviation[deviation <= 1e-7 * np.abs(total) / n_nodes] = np.inf
     return _Moments(sums / sizes[:, None], (total - sums) / (n_nodes - sizes)[:, None], deviation), is_share
+
+
+def _dense(matrix: Matrix) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

@@ -9,10 +9,12 @@ import pandas as pd
 import scipy.sparse as sp
 
 from pointspectrum.data.dataset import Dataset
+from pointspectrum.errors import InputError
 from pointspectrum.files import atomic
 from pointspectrum.graph import Graph, positions
 from pointspectrum.runs.groups import Groups, class_names, colour, find_groups
 from pointspectrum.runs.profiles import profiles
+from pointspectrum.runs.results import read_json
 from pointspectrum.tasks.outcome import Outcome
 
 SUMMARY = "summary.json"
@@ -32,6 +34,13 @@ def write_summary(folder: Path, dataset: Dataset, outcome: Outcome) -> None:
     """Write the summary of a finished run. Its size is bounded, and its cost linear in the graph's."""
     with atomic(folder / SUMMARY) as draft:
         draft.write_text(json.dumps(summarise(dataset, outcome), separators=(",", ":"), allow_nan=False))
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    summary = read_json(folder / SUMMARY)
+    if summary is None or summary.get("format") != FORMAT:
+        raise InputError(f"{folder / SUMMARY} is missing, damaged or from another version. Repeat the run.")
+    return summary
 
 
 def summarise(dataset: Dataset, outcome: Outcome) -> dict[str, Any]:

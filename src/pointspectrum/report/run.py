@@ -1,0 +1,64 @@
+"""The report of one run."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pointspectrum.report import charts, wording
+from pointspectrum.report.nodemap import map_data
+from pointspectrum.report.page import write_page
+from pointspectrum.runs.summary import read_summary
+
+_STRONGEST_TIES = 8
+
+
+def write_run_report(folder: Path, result: dict[str, Any]) -> Path:
+    """Write the page of the run that left `result` in `folder`."""
+    if result["status"] != "ok":
+        return write_page(folder, "failed.html", result=result)
+    summary = read_summary(folder)
+    groups, confusion, between = summary["groups"], summary["confusion"], np.array(summary["between"])
+    for place, group in enumerate(groups):
+        group["title"], group["caption"] = _title(group, summary["kind"]), _caption(group, summary["map"]["id"])
+        ends = between[place].sum() + between[place, place]
+        group["staying"] = 2 * between[place, place] / ends if ends and not group["pooled"] else None
+    embeddings = folder / "embeddings.parquet"
+    return write_page(
+        folder,
+        "run.html",
+        scripts=("map.js", "explorer.js"),
+        result=result,
+        summary=summary,
+        scores=[
+            (*wording.METRICS.get(key, (key, "")), result["metrics"][key])
+            for key in wording.metric_order(result["metrics"])
+        ],
+        embedded=embeddings.exists(),
+        map_data=map_data(summary, embeddings),
+        # An edge within a group has both its ends there.
+        between=charts.heatmap((between + np.diag(between.diagonal())).tolist()),
+        ties=_strongest_ties(between),
+        confusion=confusion and charts.heatmap(confusion["counts"], match=summary["kind"] == "cluster"),
+        curves=charts.curves(pd.read_csv(folder / "history.csv")) if (folder / "history.csv").exists() else [],
+    )
+
+
+def _title(group: dict[str, Any], kind: str) -> str:
+    if group["pooled"]:
+        return f"{group['name']} {kind}s"
+    return f"Cluster {group['name']}" if kind == "cluster" else group["name"]
+
+
+def _caption(group: dict[str, Any], ids: list[str]) -> str:
+    """A line to know the group by: its strongest traits, or else its typical nodes."""
+    traits = [wording.trait_phrase(trait) for trait in group["traits"][:2]]
+    return " · ".join(traits or [ids[row] for row in group["typical"][:3]])
+
+
+def _strongest_ties(between: np.ndarray) -> list[tuple[int, int, int]]:
+    """The pairs of groups with the most edges between them, and those counts."""
+    upper = np.triu(between, 1)
+    firsts, seconds = np.unravel_index(np.argsort(-upper, axis=None, kind="stable")[:_STRONGEST_TIES], upper.shape)
+    return [(a, b, int(upper[a, b])) for a, b in zip(firsts.tolist(), seconds.tolist(), strict=True) if upper[a, b]]

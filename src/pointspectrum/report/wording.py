@@ -1,0 +1,106 @@
+"""How scores, methods and numbers are written in reports."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+# key: (name, what it tells). Tables list the scores in this order.
+METRICS = {
+    "acc": ("ACC", "nodes in the cluster matched to their class"),
+    "nmi": ("NMI", "agreement with the classes"),
+    "ari": ("ARI", "agreement on pairs, beyond chance"),
+    "accuracy": ("Accuracy", "held-out labels predicted rightly"),
+    "f1": ("F1", "mean over the classes"),
+    "auc": ("AUC", "a held-out edge outranks a non-edge"),
+    "ap": ("AP", "average precision on held-out edges"),
+    "hits_at_100": ("Hits@100", "held-out edges above the 100th non-edge"),
+    "modularity": ("Modularity", "edges inside clusters, beyond chance"),
+    "conductance": ("Conductance", "edges that leave; lower is better"),
+}
+_CURVES = {
+    "loss": "Total loss",
+    "reconstruction": "Reconstruction loss",
+    "clustering": "Clustering loss",
+    "alpha": "α, weight of reconstruction",
+    "beta": "β, weight of clustering",
+}
+_NAMES = {
+    "pointspectrum": "PointSpectrum",
+    "pointnetst": "PointNetST",
+    "kmeans": "K-Means",
+    "deepwalk": "DeepWalk",
+    "chebnet": "ChebNet",
+    **{name: name.capitalize() for name in ("cora", "citeseer", "pubmed", "leiden")},
+    **{name: name.upper() for name in ("mlp", "cnn", "gcn", "dngr", "tadw", "gae", "vgae", "arga", "arvga")},
+    **{name: name.upper() for name in ("dgi", "gic", "daegc", "agc", "age", "acm", "dblp")},
+}
+
+
+def metric_name(key: str) -> str:
+    if key.startswith("val_"):
+        return f"Validation {metric_name(key.removeprefix('val_'))}"
+    return METRICS[key][0] if key in METRICS else key
+
+
+def metric_order(keys: Iterable[str]) -> list[str]:
+    """The distinct `keys`, known scores first."""
+    present = dict.fromkeys(keys)
+    return [key for key in METRICS if key in present] + [key for key in present if key not in METRICS]
+
+
+def curve_name(column: str) -> str:
+    return _CURVES.get(column, column.replace("_", " ").capitalize())
+
+
+def value_name(value: Any) -> str:
+    """A setting's value as papers write it.
+
+    >>> value_name("pointnetst"), value_name(None), value_name(0.25)
+    ('PointNetST', 'default', '0.25')
+    """
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "default" if value is None else _NAMES.get(str(value), str(value))
+
+
+def axis_name(key: str) -> str:
+    """An override's key without its group.
+
+    >>> axis_name("dataset.feature_share"), axis_name("split.val"), axis_name("k")
+    ('feature share', 'split.val', 'k')
+    """
+    return key.removeprefix("method.").removeprefix("dataset.").replace("_", " ")
+
+
+def trait_phrase(trait: dict[str, Any]) -> str:
+    """What a trait of a group says, in a word or two."""
+    below, above = {"share": ("not ", ""), "mean": ("low ", "high "), "date": ("early ", "late ")}[trait["kind"]]
+    return (above if trait["contrast"] > 0 else below) + trait["name"]
+
+
+def number(value: float) -> str:
+    """Three significant digits, or every whole one.
+
+    >>> [number(value) for value in (0.012345, -2.5, 1987.4, 123456.7, 0)]
+    ['0.0123', '−2.5', '1987', '123,457', '0']
+    """
+    if 100 <= abs(value) < 1e12:
+        text = f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"
+    else:
+        text = f"{value:.3g}"
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """A share that rounds to neither 0% nor 100% unless it is that.
+
+    >>> [percent(share) for share in (0, 0.001, 0.256, 0.999, 1)]
+    ['0%', '<1%', '26%', '>99%', '100%']
+    """
+    if math.isclose(share, round(share), abs_tol=1e-9) or 0.005 < share < 0.995:
+        return f"{abs(share):.0%}"
+    return "<1%" if share < 0.5 else ">99%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
