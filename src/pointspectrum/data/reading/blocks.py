@@ -1,0 +1,124 @@
+"""One block of features: what is learnt from its columns, and the values that they become."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from pointspectrum.data.reading import cells, vectors
+from pointspectrum.graph import Matrix
+
+Block = dict[str, Any]
+SIGNED = ("number", "date", "vector")
+_MOST_TERMS = {"category": 1000, "list": 2000, "text": 5000}
+_FEW_LEVELS = 50
+_MOST_DEVIATIONS = 4.0
+_QUANTILE_ROWS = 50_000
+
+
+def parsed(block: Block, columns: Sequence[pa.Array], decimal: str | None) -> Matrix:
+    """The numbers in a block's columns, or the counts of its terms, before any scaling. NaN marks an empty cell."""
+    name, column = f"the column {block['columns'][0]}", columns[0]
+    if "terms" in block:
+        rows, items = _terms(block, column)
+        at = pc.index_in(items, pa.array(block["terms"], cells.TEXT)).fill_null(-1).to_numpy()
+        ones = np.ones(np.count_nonzero(at >= 0), np.float32)
+        return sp.csr_matrix((ones, (rows[at >= 0], at[at >= 0])), (len(column), len(block["terms"])))
+    if "width" in block:
+        matrix = vectors.unpacked(column, name, block["separator"], block["width"])
+        return as_counts(matrix) if block["kind"] == "counts" else matrix
+    if block["kind"] == "date":
+        return cells.as_days(column, name, block["day_first"])[:, None]
+    if block["kind"] == "number":
+        return cells.as_numbers(column, name, decimal)[:, None]
+    return side_by_side([nonzero(cells.as_numbers(column, name, decimal)) for column in columns], len(column))
+
+
+def nonzero(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.flatnonzero(np.abs(numbers) > 0)
+    return rows, numbers[rows]
+
+
+def side_by_side(columns: Sequence[tuple[np.ndarray, np.ndarray]], n_rows: int) -> sp.csr_matrix:
+    """A matrix from the `nonzero` rows and values of each column."""
+    rows, values = (np.concatenate(parts) for parts in zip(*columns, strict=True))
+    starts = np.cumsum([0, *(len(column[0]) for column in columns)])
+    with np.errstate(over="ignore"):
+        return sp.csc_matrix((values.astype(np.float32), rows, starts), (n_rows, len(columns))).tocsr()
+
+
+def as_counts(matrix: Matrix) -> sp.csr_matrix:
+    return sp.csr_matrix(np.where(np.isnan(matrix), 0, matrix)) if isinstance(matrix, np.ndarray) else matrix
+
+
+def learn_terms(block: Block, column: pa.Array) -> list[str]:
+    """The categories, items or words that rows share, in alphabetical order."""
+    rows, items = _terms(block, column)
+    coded = items.dictionary_encode()
+    uses = sp.csr_matrix(
+        (np.ones(len(rows), bool), (rows, coded.indices.to_numpy())), (len(column), len(coded.dictionary))
+    )
+    n_rows = np.bincount(uses.indices, minlength=uses.shape[1])
+    if block["kind"] == "text":
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        n_rows[pc.is_in(coded.dictionary, pa.array(ENGLISH_STOP_WORDS, cells.TEXT)).to_numpy(zero_copy_only=False)] = 0
+    fewest = 1 if block["kind"] != "text" and len(n_rows) <= _FEW_LEVELS else 2
+    shared = pa.table({"term": coded.dictionary, "rows": n_rows}).filter(n_rows >= fewest)
+    commonest = shared.sort_by([("rows", "descending"), ("term", "ascending")]).slice(0, _MOST_TERMS[block["kind"]])
+    return sorted(commonest["term"].to_pylist())
+
+
+def _terms(block: Block, column: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    if block["kind"] == "text":
+        return cells.as_words(column)
+    rows, items = (np.arange(len(column)), column)
+    if block["kind"] == "list":
+        rows, items = cells.as_items(column, block["separator"])
+    items = cells.as_categories(cells.normal(items))
+    return rows[cells.present(items)], items.drop_null()
+
+
+def learn_standardising(values: np.ndarray) -> Block:
+    """Numbers near the median stay linear and far ones turn logarithmic, so a long tail does not flatten the rest."""
+    values = values[:, ~np.isnan(values).all(axis=0)] if values.shape[1] == 1 else values
+    known = values[~np.isnan(values).all(axis=1)]
+    sample = np.nan_to_num(known[:: len(known) // _QUANTILE_ROWS + 1].astype(np.float64))
+    low, median, high = np.quantile(sample, [0.25, 0.5, 0.75], axis=0)
+    spread = high - low
+    for at in np.flatnonzero(spread == 0):
+        distances = np.abs(known[:, at] - median[at])
+        spread[at] = np.median(distances[distances > 0]) if (distances > 0).any() else 1
+    tamed = np.nan_to_num(_tamed(known, median, spread))
+    deviation = tamed.std(axis=0)
+    learnt = {"median": median, "spread": spread, "mean": tamed.mean(axis=0), "deviation": deviation + (deviation == 0)}
+    return {key: value.tolist() for key, value in learnt.items()}
+
+
+def _tamed(values: np.ndarray, median: Any, spread: Any) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.arcsinh((values - np.asarray(median)) / np.asarray(spread)).clip(-700, 700)
+
+
+def scaled(block: Block, values: Matrix) -> Matrix:
+    """The block's features. An empty cell gives zeros: the mean of a number, and no term."""
+    if block["kind"] in SIGNED:
+        scores = (_tamed(values, block["median"], block["spread"]) - block["mean"]) / block["deviation"]
+        return (np.nan_to_num(scores).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS) * block["scale"]).astype(np.float32)
+    matrix = sp.csr_matrix(values, copy=True)
+    if "idf" in block:
+        matrix.data *= np.asarray(block["idf"], np.float32)[matrix.indices]
+    if block["unit_rows"]:
+        lengths = np.sqrt(np.asarray(matrix.astype(np.float64).power(2).sum(axis=1)).ravel())
+        matrix.data /= np.repeat(lengths, np.diff(matrix.indptr)).astype(np.float32)
+    return matrix * np.float32(block["scale"])
+
+
+def feature_names(block: Block) -> list[str]:
+    name = block["columns"][0]
+    if "terms" in block:
+        return [f"{name}{' = ' if block['kind'] == 'category' else ': '}{term}" for term in block["terms"]]
+    return [f"{name}[{at}]" for at in range(block["width"])] if "width" in block else block["columns"]

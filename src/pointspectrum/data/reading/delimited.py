@@ -1,0 +1,161 @@
+"""CSV, TSV and space-separated text. Arrow parses regular files; the csv module parses those with ragged rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from pointspectrum.data.reading import cells, layout, limits, vocabulary
+from pointspectrum.data.reading.contents import Contents
+from pointspectrum.data.reading.layout import Row
+from pointspectrum.data.reading.options import Options
+from pointspectrum.data.reading.table import Table, column_names
+from pointspectrum.errors import InputError
+
+_SAMPLE_BYTES = 1 << 21
+_LONGEST_CELL = 1 << 24
+
+
+def read_text(contents: Contents, options: Options, is_edges: bool) -> Table:
+    """Every row of the table as text, the header too if there is one."""
+    name = contents.name
+    data = contents.text(options.encoding).encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data, separator = _dialect(name, data, options.separator, is_edges)
+    sample = list(_sample(data, separator))
+    rows = [row for _, row in sample]
+    start = layout.table_start(rows, is_edges)
+    if start is None:
+        raise InputError(f"{name} holds no rows.")
+    line, first = sample[start]
+    skipped = sum(map(len, islice(io.BytesIO(data), line - 1)))
+    body = data[skipped:]
+    if header := layout.commented_header(rows[:start], first, is_edges):
+        body, line = separator.join(header).encode() + b"\n" + body, line - 1
+    elif body.startswith(b'"') and {len(row) for row in rows[start + 1 :] if row and row[-1]} == {len(first) + 1}:
+        body, first = b'""' + separator.encode() + body, ["", *first]  # R's write.table leaves row names unnamed
+    n_lines = body.count(b"\n") + (not body.endswith(b"\n"))
+    limits.check(name, n_lines, limits.ROWS, "rows")
+    limits.check(name, len(first), limits.COLUMNS, "columns")
+    limits.check(name, body.count(separator.encode()), limits.CELLS, "cells")
+    if columns := _regular_columns(body, separator, len(first), n_lines):
+        table = Table(name, column_names([""] * len(first)), columns, "line", np.arange(line, line + n_lines))
+    else:
+        table = layout.from_rows(name, "line", _rows(name, body, separator, line), len(first))
+    shown = cells.decimal_mark(cell for row in rows[start:] for cell in row[:100] if "," in cell or "." in cell)
+    table.decimal = options.decimal or ("." if separator == "," else shown)
+    if (
+        table.decimal is None
+        and separator == ";"
+        and not any("." in cell for row in rows[start + 1 :] for cell in row if layout.is_number(cell))
+    ):
+        table.decimal = ","
+    has_comments = any(mark in body and b"\n" + mark in body for mark in (b"#", b"%", b"`", b"/"))
+    return layout.tidied(table, rows[:start], has_comments)
+
+
+def _dialect(name: str, data: bytes, separator: str | None, is_edges: bool) -> tuple[bytes, str]:
+    """The separator, and the text with what particular programs add to it taken out."""
+    if is_edges and data.startswith(b"% bip "):
+        raise InputError(
+            f"{name} is a bipartite KONECT file: the same number names different nodes in its two columns. "
+            "Give each side its own prefix and remove the first line."
+        )
+    if excel := re.match(rb'"?sep=([ -~\t])"?\n', data):
+        return data[excel.end() - 1 :], separator or excel[1].decode()
+    if is_edges and re.match(rb"\S+ \S+ \{(\}|'.*\})(\n|\Z)", data):  # networkx.write_edgelist
+        if b"'weight':" in data:
+            data = re.sub(rb"(?m) \{.*?'weight': (?:np\.\w+\()?([^,})]+).*\}$", rb" \1", data)
+            return b"source target weight\n" + re.sub(rb"(?m) \{.*\}$", b" 1", data), " "
+        return re.sub(rb"(?m) \{.*\}$", b"", data), " "
+    separator = separator or _separator(data, is_edges)
+    if separator == " ":
+        data = data.replace(b"\t", b" ")
+        while b"  " in data and b'"' not in data:
+            data = data.replace(b"  ", b" ")
+        data = data.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
+    return data, separator
+
+
+def _separator(data: bytes, is_edges: bool) -> str:
+    """The mark that splits the most rows into equally many cells. Names hold spaces, so spaces come last."""
+    scores = {}
+    for separator in "\t;,|":
+        widths = [len(row) for _, row in _sample(data, separator) if any(row) and not layout.is_comment(row)]
+        if widths and np.mean(np.array(widths[len(widths) // 2 :]) > 1) >= 0.5:
+            split = Counter(width for width in widths if width > 1)
+            scores[separator] = split.total() + max(split.values())
+    if scores:
+        return max(scores, key=scores.__getitem__)
+    rows = [row for _, row in _sample(data, " ") if any(row) and not layout.is_comment(row)]
+    one_column = not is_edges and rows and len(rows[0]) == 1 and rows[0][0].casefold() in vocabulary.HEADER_WORDS
+    return "," if one_column else " "
+
+
+def _sample(data: bytes, separator: str) -> Iterator[tuple[int, Row]]:
+    """The first rows, trimmed, each with its line number. Comments do not count towards them."""
+    head = data if len(data) <= _SAMPLE_BYTES else data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None]
+    reader = _reader(io.StringIO(head.decode()), separator)
+    line, wanted = 1, layout.SAMPLE_ROWS
+    try:
+        for row in reader:
+            yield line, [cell.strip() for cell in row]
+            line = reader.line_num + 1
+            wanted -= bool(row) and not layout.is_comment(row)
+            if not wanted:
+                break
+    except csv.Error:
+        return
+
+
+def _reader(lines: "Iterator[str]", separator: str, strict: bool = False) -> "csv._reader":
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _regular_columns(body: bytes, separator: str, width: int, n_lines: int) -> list[pa.Array] | None:
+    """The columns, if every line is one row of `width` cells."""
+    if b'"' in body and separator.encode() + b' "' in body:
+        return None
+    if separator == " " and b'"' in body and b"  " in body:
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, cells.TEXT), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != n_lines:
+        return None
+    return [cells.trimmed(column.combine_chunks()) for column in table.columns]
+
+
+def _rows(name: str, body: bytes, separator: str, line: int) -> Iterator[tuple[int, Row]]:
+    spanned: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for text in io.TextIOWrapper(io.BytesIO(body), "utf-8", newline="\n"):
+            spanned.append(text)
+            yield text
+
+    try:
+        for row in _reader(lines(), separator):
+            # A stray quote would swallow the rows after it, so a cell of several lines must be quoted to the letter.
+            if len(spanned) > 1:
+                list(_reader(iter(spanned), separator, strict=True))
+            yield line, row
+            line += len(spanned)
+            spanned.clear()
+    except csv.Error as error:
+        raise InputError(f"{name}, line {line}, opens a quote that is not closed. Close or remove it.") from error

@@ -1,0 +1,170 @@
+"""Fit an encoding to a node table: sort the columns into blocks, and balance the blocks against each other."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from pointspectrum.data.reading import blocks, cells, kinds, vectors
+from pointspectrum.data.reading.blocks import Block
+from pointspectrum.data.reading.encoding import Encoding, stacked
+from pointspectrum.data.reading.table import Table, counted, listed, shortened
+from pointspectrum.errors import InputError
+from pointspectrum.graph import Matrix
+
+_FEWEST_COUNT_COLUMNS = 8
+_MOST_SHARES = 4.0
+_PLURALS = {"number": "numbers", "date": "dates", "category": "categories", "list": "lists", "vector": "vectors"}
+
+
+@dataclass
+class Fit:
+    features: Matrix | None = None
+    names: list[str] | None = None
+    encoding: Encoding | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def fit_columns(table: Table, given: Mapping[str, kinds.Kind], day_first: bool | None) -> Fit:
+    """Encode every column by its kind, which `given` states for some."""
+    found: list[tuple[Block, Matrix]] = []
+    sparse: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+    left_out: dict[str, list[str]] = defaultdict(list)
+    remarks: list[str] = []
+    for name, column in zip(table.names, table.columns, strict=True):
+        source = f"{table.source}, column {name}"
+        kind = given.get(name) or kinds.kind_of(name, column, source, table.decimal)
+        if kind.name is None:
+            left_out[kind.reason].append(name)
+            continue
+        block, values = _block(name, column, kind, source, table.decimal, day_first)
+        remarks += _checked(table, block, column, values)
+        if block["kind"] == "number" and name not in given and _looks_like_counts(values):
+            sparse[name] = blocks.nonzero(values[:, 0])
+        elif _varies(values):
+            found.append((block, values))
+        else:
+            left_out["constant" if values.shape[1] else kinds.IDENTIFIES].append(name)
+    counts = _count_columns(sparse, alone=not found)
+    for name in [name for name in sparse if name not in counts]:
+        block = {"kind": "number", "columns": [name]}
+        if _varies(values := blocks.parsed(block, [table.columns[table.names.index(name)]], table.decimal)):
+            found.append((block, values))
+        else:
+            left_out["constant"].append(name)
+    if counts:
+        found.append(({"kind": "counts", "columns": list(counts)}, blocks.side_by_side([*counts.values()], len(table))))
+    order = {name: at for at, name in enumerate(table.names)}
+    found.sort(key=lambda entry: order[entry[0]["columns"][0]])
+    fit = _balanced(found, table.decimal) if found else Fit()
+    if left_out:
+        fit.notes.append(
+            "Not features: " + "; ".join(f"{listed(names)} ({why})" for why, names in left_out.items()) + "."
+        )
+    fit.notes += remarks if len(remarks) <= 4 else [*remarks[:3], f"So it is with {len(remarks) - 3} more columns."]
+    return fit
+
+
+def _block(
+    name: str, column: pa.Array, kind: kinds.Kind, source: str, decimal: str | None, day_first: bool | None
+) -> tuple[Block, Matrix]:
+    block = {"kind": kind.name, "columns": [name], **kind.settings}
+    if kind.name == "vector":
+        matrix = vectors.unpacked(column, source, block.setdefault("separator", None), block.get("width"))
+        block["width"] = matrix.shape[1]
+        if not isinstance(matrix, np.ndarray) or _looks_like_counts(matrix):
+            return block | {"kind": "counts"}, blocks.as_counts(matrix)
+        return block, matrix
+    if kind.name == "number":
+        return block, cells.as_numbers(column, source, decimal)[:, None]
+    if kind.name == "date":
+        block["day_first"] = cells.day_comes_first(column, source, day_first)
+    else:
+        block["terms"] = blocks.learn_terms(block, column)
+    return block, blocks.parsed(block, [column], decimal)
+
+
+def _checked(table: Table, block: Block, column: pa.Array, values: Matrix) -> list[str]:
+    """Refuse infinite numbers, and say which cells hold something else than their column's kind."""
+    name = block["columns"][0]
+    if np.isinf(values if isinstance(values, np.ndarray) else values.data).any():
+        row = int(
+            np.asarray(abs(values).sum(axis=1) == np.inf).argmax()
+            if sp.issparse(values)
+            else np.isinf(values).any(axis=1).argmax()
+        )
+        raise InputError(f"{table.place(row)}: {name} is infinite. Correct or empty the cell, or ignore the column.")
+    if block["kind"] not in ("number", "date") or np.isnan(values).sum() == column.null_count:
+        return []
+    rows = np.flatnonzero(np.isnan(values[:, 0]) & cells.present(column))
+    return [
+        f"{table.place(rows[0])}: {shortened(column[rows[0]])} in {name} is no {block['kind']}; "
+        f"{counted(len(rows), 'such cell counts', 'such cells count')} as empty."
+    ]
+
+
+def _varies(values: Matrix) -> bool:
+    if values.shape[1] == 0:
+        return False
+    if isinstance(values, np.ndarray):
+        return bool((np.fmax.reduce(values) > np.fmin.reduce(values)).any())
+    return (values.max(axis=0) != values.min(axis=0)).nnz > 0
+
+
+def _looks_like_counts(values: np.ndarray) -> bool:
+    """Whether numbers are flags, or never negative and mostly zero."""
+    positive, zero = np.count_nonzero(values > 0), np.count_nonzero(values == 0)
+    return not (values < 0).any() and (zero >= max(positive, 1) or np.count_nonzero(values == 1) == positive)
+
+
+def _count_columns(
+    sparse: dict[str, tuple[np.ndarray, np.ndarray]], alone: bool
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """The columns that form a bag of words. One on a much larger scale, such as an amount of money, does not belong."""
+    sizes = {name: values.mean() for name, (_, values) in sparse.items() if len(values)}
+    if not sizes:
+        return {}
+    largest = 20 * np.median(list(sizes.values()))
+    alike = {name: column for name, column in sparse.items() if sizes.get(name, 0) <= largest}
+    only_flags = alone and len(sizes) > 1 and set(sizes.values()) == {1}
+    return alike if len(alike) >= _FEWEST_COUNT_COLUMNS or only_flags else {}
+
+
+def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
+    """Give each block a share of the variance: 1 for a single value a node, and up to 4 for many.
+
+    Methods weight non-negative features by TF-IDF themselves, so without a signed block, counts stay as they are.
+    """
+    signed = any(block["kind"] in blocks.SIGNED for block, _ in found)
+    parts, names = [], []
+    for block, values in found:
+        n_rows, width = values.shape
+        block["scale"] = 1.0
+        if isinstance(values, np.ndarray):
+            block |= blocks.learn_standardising(values)
+            block["scale"] = float(np.sqrt(min(np.sqrt(width), _MOST_SHARES) / width))
+        else:
+            block["unit_rows"] = len(found) > 1 and (signed or block["kind"] != "counts")
+            shares = min(np.sqrt(values.nnz / np.count_nonzero(np.diff(values.indptr))), _MOST_SHARES)
+            if signed and block["kind"] != "category" and values.min() >= 0:
+                block["idf"] = (1 + np.log((1 + n_rows) / (1 + np.bincount(values.indices, minlength=width)))).tolist()
+            if signed:
+                unit = blocks.scaled(block, values)
+                variance = unit.power(2).sum() / n_rows - np.square(unit.mean(axis=0)).sum()
+                # The floor keeps the few rows that differ in an almost constant column from becoming outliers.
+                block["scale"] = float(np.sqrt(shares / max(variance, 0.25)))
+            elif block["unit_rows"]:
+                block["scale"] = float(np.sqrt(shares))
+        parts.append(blocks.scaled(block, values))
+        block |= {"start": len(names), "stop": len(names) + width}
+        names += blocks.feature_names(block)
+    used = defaultdict(list)
+    for block, _ in found:
+        used[_PLURALS.get(block["kind"], block["kind"])] += block["columns"]
+    note = "Features: " + "; ".join(f"{listed(columns)} ({kind})" for kind, columns in used.items()) + "."
+    return Fit(
+        stacked(parts), names, {"format": 1, "decimal": decimal, "blocks": [block for block, _ in found]}, [note]
+    )

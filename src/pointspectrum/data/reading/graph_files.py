@@ -1,0 +1,147 @@
+"""GraphML, GEXF, GML and Pajek, each as an edge table (source, target, ...) and a node table (id, ...)."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+import pyarrow as pa
+
+from pointspectrum.data.reading import cells, frames, limits
+from pointspectrum.data.reading.contents import Contents, parsing
+from pointspectrum.data.reading.table import Table, listed, shortened
+from pointspectrum.errors import InputError
+
+Record = dict[str, Any]
+
+
+def read_xml(contents: Contents) -> tuple[Table, Table]:
+    """GraphML or GEXF. Values stay text, so they are read by the same rules as in a CSV file."""
+    name = contents.name
+    limits.check(name, len(contents.data), limits.MARKUP_BYTES, "bytes")
+    if b"<!ENTITY" in contents.data:
+        raise InputError(f"{name} defines XML entities, which are not read. Export it again without them.")
+    titles: dict[tuple[str, str | None], str] = {}
+    defaults: dict[str, Record] = {"node": {}, "edge": {}}
+    records: dict[str, list[Record]] = {"node": [], "edge": []}
+    ids: dict[str, list[str | None]] = {"id": [], "source": [], "target": []}
+    with parsing(name, "GraphML or GEXF", ElementTree.ParseError, LookupError, ValueError):
+        for _, element in ElementTree.iterparse(io.BytesIO(contents.data.lstrip())):
+            tag = _tag(element)
+            if tag in records:
+                for key in ("id",) if tag == "node" else ("source", "target"):
+                    ids[key].append(element.get(key))
+                records[tag].append(defaults[tag] | dict(_values(element, tag, titles)))
+                element.clear()
+            elif tag in ("key", "attributes"):
+                for owner, key, title, default in _declared(element):
+                    titles[owner, key] = title
+                    if default is not None:
+                        defaults[owner][title] = default
+            elif tag == "hyperedge":
+                raise InputError(f"{name} has hyperedges, which are not read. Save them as pairs of nodes.")
+    if tag not in ("graphml", "gexf"):
+        raise InputError(f"{name} is XML of the kind <{shortened(tag)}>, not GraphML or GEXF.")
+    nodes = frames.from_records(name, "node", {"id": ids.pop("id")}, records["node"])
+    return frames.from_records(name, "edge", ids, records["edge"]), nodes
+
+
+def _tag(element: ElementTree.Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _declared(element: ElementTree.Element) -> Iterator[tuple[str, str | None, str, str | None]]:
+    """The owner, key, title and default of each attribute that a GraphML <key> or GEXF <attributes> declares."""
+    owner = element.get("for") or element.get("class") or "all"
+    for entry in [element] if _tag(element) == "key" else element:
+        title = entry.get("attr.name") or entry.get("title") or entry.get("id") or ""
+        default = next((child.text for child in entry if _tag(child) == "default"), None)
+        for kind in ("node", "edge"):
+            if owner in (kind, "all"):
+                yield kind, entry.get("id"), title, default
+
+
+def _values(element: ElementTree.Element, owner: str, titles: dict) -> Iterator[tuple[str, str | None]]:
+    for key in ("label", "weight"):
+        if key in element.attrib:
+            yield key, element.get(key)
+    for child in element:
+        if _tag(child) == "attvalues":
+            for value in child:
+                key = value.get("for") or value.get("id") or ""
+                yield titles.get((owner, key), key), value.get("value")
+        elif _tag(child) == "data" and len(child) == 0:
+            yield titles.get((owner, child.get("key")), child.get("key", "")), child.text
+        elif _tag(child) == "data":  # yEd keeps the name among its drawing instructions
+            yield from (("label", part.text) for part in child.iter() if _tag(part) == "NodeLabel")
+
+
+def read_gml(contents: Contents, encoding: str | None) -> tuple[Table, Table]:
+    import networkx as nx
+
+    limits.check(contents.name, len(contents.data), limits.GML_BYTES, "bytes")
+    # Declared a directed multigraph, the file keeps its repeated edges and both directions, to be counted later.
+    text = re.sub(r"(?m)^[ \t]*(directed|multigraph)[ \t]+\d[ \t]*\r?$", "", contents.text(encoding))
+    opening = re.search(r"(?<![^\r\n])[ \t]*graph\s*\[(\s*(directed|multigraph)\s+\d)*", text)
+    text = f"{text[: opening.start()]} graph [ directed 1 multigraph 1 {text[opening.end() :]}" if opening else text
+    with parsing(contents.name, "GML", nx.NetworkXError, RecursionError, TypeError, AttributeError, ValueError):
+        return frames.networkx_tables(nx.parse_gml(text, label=None), contents.name)
+
+
+def read_pajek(contents: Contents, encoding: str | None) -> tuple[Table, Table]:
+    name = contents.name
+    limits.check(name, len(contents.data), limits.MARKUP_BYTES, "bytes")
+    labels: list[str | None] = []
+    edges: list[tuple[int, int, int, str]] = []
+    section, skipped, matrix_row, first_mode = "", [], 0, 0
+    for number, line in enumerate(io.StringIO(contents.text(encoding), newline=None), 1):
+        parts = line.split()
+        if not parts or parts[0].startswith("%"):
+            continue
+        try:
+            if parts[0].startswith("*"):
+                section, matrix_row = parts[0].lower(), 0
+                if section == "*vertices" and not labels:
+                    limits.check(name, int(parts[1]), limits.NODES, "nodes")
+                    labels = [None] * int(parts[1])
+                    first_mode = int(parts[2]) if parts[2:] and parts[2].isdigit() else 0
+                elif section == "*network" and labels:
+                    raise InputError(f"{name}, line {number}, begins a second network. Save each in its own file.")
+                elif section == "*vertices":
+                    section = ""  # the values of a partition or a vector
+                elif section not in ("*network", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix"):
+                    skipped.append(line.strip())
+            elif section == "*vertices":
+                label = re.match(r'\s*\S+\s*(?:"([^"]*)"|(\S*))', line)
+                labels[_vertex(parts[0], labels) - 1] = label and (label[1] or label[2])
+            elif section in ("*edges", "*arcs"):
+                weight = parts[2] if parts[2:] and not parts[2].isalpha() else "1"
+                edges.append((number, _vertex(parts[0], labels), _vertex(parts[1], labels), weight))
+            elif section in ("*edgeslist", "*arcslist"):
+                edges += [(number, _vertex(parts[0], labels), _vertex(end, labels), "1") for end in parts[1:]]
+            elif section == "*matrix":
+                matrix_row += 1
+                edges += [
+                    (number, matrix_row, at, cell) for at, cell in enumerate(parts, first_mode + 1) if float(cell)
+                ]
+        except InputError:
+            raise
+        except (ValueError, IndexError) as error:
+            raise InputError(
+                f"{name}, line {number} ({shortened(line.strip())}), is not Pajek for vertices 1 to {len(labels)}."
+            ) from error
+    lines, sources, targets, weights = zip(*edges, strict=True) if edges else ((), (), (), ())
+    columns = [pa.array(sources, pa.int64()), pa.array(targets, pa.int64()), pa.array(weights, cells.TEXT)]
+    notes = [f"{name}: skipped the sections {listed(skipped)}."] if skipped else []
+    return (
+        Table(name, ["source", "target", "weight"], columns, "line", np.array(lines), notes=notes),
+        Table(name, ["id", "label"], [pa.array(np.arange(1, len(labels) + 1)), frames.as_column(labels)], "vertex"),
+    )
+
+
+def _vertex(text: str, labels: list[str | None]) -> int:
+    if not 1 <= int(text) <= len(labels):
+        raise IndexError(text)
+    return int(text)

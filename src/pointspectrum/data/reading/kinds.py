@@ -1,0 +1,180 @@
+"""What kind of feature a node column is, or why it is none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pointspectrum.data.reading import cells, vectors, vocabulary
+from pointspectrum.data.reading.table import is_unnamed, plain, words
+
+IDENTIFIES = "only identifies rows"
+_SAMPLE = 20_000
+_GEPHI_ONLY = {
+    *("modularityclass", "timeset", "closnesscentrality", "harmonicclosnesscentrality", "betweenesscentrality"),
+    *("pageranks", "componentnumber", "strongcompnum", "eigencentrality", "statinfclass"),
+}
+# Users have columns by these names too, so they count as Gephi's only in a table that shows other signs of it.
+_GEPHI_STATISTICS = {
+    *("degree", "indegree", "outdegree", "weighteddegree", "weightedindegree", "weightedoutdegree", "eccentricity"),
+    *("clustering", "clusteringcoefficient", "triangles", "numberoftriangles", "authority", "hub", "pagerank"),
+    *("closenesscentrality", "harmonicclosenesscentrality", "betweennesscentrality", "eigenvectorcentrality"),
+}
+_DRAWING = {"x", "y", "z", "size", "r", "g", "b", "a", "color", "colour"}
+
+
+@dataclass
+class Kind:
+    """`name` is a kind of block in the encoding, or None with the `reason` why the column is left out."""
+
+    name: str | None
+    reason: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def gephi_columns(names: Sequence[str], columns: Sequence[pa.Array]) -> set[str]:
+    """The columns that a drawing program added: layout, colour, modularity class and other statistics."""
+    bare = {name: plain(re.sub(r" \(\d+\)$", "", name)) for name in names}
+    there = set(bare.values())
+    theirs = _GEPHI_ONLY | {"graphics", "viz", "labelgraphics"}
+    if there & _GEPHI_ONLY:
+        theirs |= _GEPHI_STATISTICS
+    if {"x", "y"} <= there and (there & _GEPHI_ONLY or "label" in there or {"r", "g", "b"} <= there):
+        theirs |= _DRAWING
+    elif {"r", "g", "b"} <= there and (there & _GEPHI_ONLY or "label" in there):
+        theirs |= {"r", "g", "b", "size"}
+    found = {name for name in names if bare[name] in theirs}
+    for name, column in zip(names, columns, strict=True):
+        if bare[name] in ("color", "colour") and cells.is_text(column):
+            if cells.matches(column.drop_null(), r"^#[0-9a-fA-F]{6,8}$").all():
+                found |= {name} | {other for other in names if bare[other] in _DRAWING and {"x", "y"} <= there}
+    return found
+
+
+def kind_of(name: str, column: pa.Array, source: str, decimal: str | None) -> Kind:
+    if column.null_count == len(column):
+        return Kind(None, "empty")
+    if vectors.is_packed(column):
+        return Kind("vector")
+    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+        return Kind("date")
+    if cells.is_list(column) and not pa.types.is_nested(column.type.value_type):
+        return _kind_of_list(_sample(column), None) or Kind(None, "no item repeats")
+    if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
+        return Kind(None, "nested or binary")
+    if plain(name) == "label":
+        return Kind(None, "a name or a class: see dataset.label")
+    sample = _sample(column)
+    if not cells.is_text(column):
+        if cells.is_numeric(column) or pa.types.is_boolean(column.type):
+            return _kind_of_numbers(name, cells.as_numbers(sample, source, decimal))
+        sample = cells.as_text(sample)
+    numbers = cells.as_numbers(sample, source, decimal)
+    parsed = ~np.isnan(numbers)
+    if not parsed.all():
+        known = parsed | ~cells.matches(sample, cells.MISSING)
+        if not known.any():
+            return Kind(None, "empty")
+        odd = sample.filter(known & ~parsed)
+        if parsed.sum() < 2 * len(odd) or len(np.unique(numbers[parsed])) < 2 * len(odd.unique()):
+            if cells.matches(odd, cells.DATE).sum() >= 2 / 3 * known.sum():
+                return Kind("date")
+            return _kind_of_text(name, sample)
+    # Leading zeros mark a code, such as a postcode. Single digits, as in a wide table of 0 and 1, have none.
+    if not np.nanmax(np.abs(numbers)) < 10 and cells.matches(sample, r"^0\d\d+$").any():
+        return _kind_of_codes(sample)
+    return _kind_of_numbers(name, numbers[parsed])
+
+
+def _sample(column: pa.Array) -> pa.Array:
+    column = column.drop_null()
+    if len(column) <= _SAMPLE:
+        return column
+    return column.take(np.sort(np.random.default_rng(0).choice(len(column), _SAMPLE, replace=False)))
+
+
+def _repeated_share(values: pa.Array) -> float:
+    """The share of the values that are not the only one of their kind."""
+    counts = pc.value_counts(values).field("counts").to_numpy()
+    return float(counts[counts > 1].sum() / max(len(values), 1))
+
+
+def _kind_of_codes(values: pa.Array) -> Kind:
+    return Kind("category") if _repeated_share(values) >= 0.2 else Kind(None, IDENTIFIES)
+
+
+def _kind_of_numbers(name: str, numbers: np.ndarray) -> Kind:
+    if np.isinf(numbers).any() or (numbers != np.round(numbers)).any() or numbers.max() <= 1:
+        return Kind("number")
+    named = words(name) or [""]
+    distinct = len(np.unique(numbers))
+    if distinct > 0.9 * len(numbers):
+        counts_rows = (
+            numbers.min() in (0, 1) and np.ptp(numbers) == distinct - 1 and (distinct >= 5 or is_unnamed(name))
+        )
+        serial = distinct >= 10 and numbers.min() >= 1e6 and len(np.unique(np.floor(np.log10(numbers)))) == 1
+        serial = serial and is_unnamed(name) or serial and named[-1] in ("number", "num", "account")
+        old_index = name.lower().startswith(("unnamed", "__index", "...")) or name == "column 0"
+        if counts_rows or serial or old_index or _names_an_identifier(named):
+            return Kind(None, IDENTIFIES)
+    if named[-1] in vocabulary.CODE_WORDS:
+        return _kind_of_codes(pa.array(numbers))
+    return Kind("number")
+
+
+def _names_an_identifier(named: list[str]) -> bool:
+    return named[-1] in vocabulary.IDENTIFIER_WORDS or named[0] in ("id", "phone")
+
+
+def _kind_of_text(name: str, sample: pa.Array) -> Kind:
+    named = words(name) or [""]
+    repeated = _repeated_share(sample)
+    distinct = len(sample.unique())
+    personal = named[-1] in vocabulary.NAME_WORDS or _names_an_identifier(named)
+    if (personal and distinct > 0.5 * len(sample)) or (repeated < 0.5 and _are_addresses(sample)):
+        return Kind(None, IDENTIFIES)
+    bracketed = cells.matches(sample, r"(?s)^[\[{].*[\]}]$|^\(.*,.*\)$").mean() >= 0.9
+    for separator in ";|, ":
+        used = cells.matches(sample, rf"\S\s*[{separator}]\s*\S").mean()
+        if (used >= 0.05 or (bracketed and separator == " ")) and (kind := _kind_of_list(sample, separator, bracketed)):
+            return kind
+    rows, items = cells.as_words(sample)
+    wordy = len(items) >= 1.5 * len(sample) and cells.matches(sample, r"\s|[^\x{0}-\x{2e7f}]").mean() >= 0.4
+    if repeated >= 0.5 and (distinct <= 0.5 * len(sample) or not wordy):
+        return Kind("category")
+    if wordy and len(np.unique(rows[_repeats(items)])) >= 0.3 * len(sample):
+        return Kind("text")
+    return _kind_of_codes(sample)
+
+
+def _are_addresses(sample: pa.Array) -> bool:
+    return cells.matches(sample, r"^\S+@\S+$|^https?://\S+$|^[+(]?\d[\d ()./-]{6,}$").mean() >= 0.9 and not (
+        cells.matches(sample, r"\d\.\d+ ").any()
+    )
+
+
+def _repeats(items: pa.Array) -> np.ndarray:
+    codes = items.dictionary_encode().indices.to_numpy()
+    return np.bincount(codes)[codes] > 1
+
+
+def _kind_of_list(sample: pa.Array, separator: str | None, bracketed: bool = True) -> Kind | None:
+    sample = sample.slice(0, 2000)
+    rows, items = cells.as_items(sample, separator)
+    if len(items) == 0:
+        return None
+    lengths = np.unique(np.bincount(rows)[rows])
+    numeric = not cells.is_text(cells.normal(items)) or cells.matches(items, cells.NUMBER).all()
+    if numeric and len(lengths) == 1 and lengths[0] > 1:
+        return Kind("vector", settings={"separator": separator, "width": int(lengths[0])})
+    items = cells.as_categories(cells.normal(items)).drop_null()
+    if not bracketed:
+        # Prose has commas too, but its pieces are long and seldom the same.
+        short = pc.mean(pc.count_substring(items, " ")).as_py() < 2
+        if (separator == " " and not numeric) or not short or _repeated_share(items) < 0.6:
+            return None
+    return Kind("list", settings={"separator": separator}) if _repeated_share(items) > 0 else None
