@@ -45,3 +45,11 @@ def test_a_model_without_clusters_still_exports_the_graph(tmp_path):
 
 def test_two_hundred_groups_get_distinct_colours():
     assert len({colour(place) for place in range(200)}) == 200
+
+
+def test_columns_read_as_text_come_out_as_numbers_under_the_nodes_display_names(tmp_path):
+    nodes = pd.DataFrame({"Id": list("abc"), "Label": ["Ann", None, "Cy"], "size": ["1.5", "2.5", "4"]})
+    graph = Graph.from_frames(pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]}), nodes)
+    read = exported(tmp_path, Dataset("toy", graph))
+    assert dict(read.nodes(data="label")) == {"a": "Ann", "b": "b", "c": "Cy"}
+    assert dict(read.nodes(data="size")) == {"a": 1.5, "b": 2.5, "c": 4}

@@ -107,3 +107,10 @@ def test_the_smallest_of_many_clusters_and_classes_are_pooled():
     assert summary["map"]["group"][-1] == "299"
     assert np.shape(summary["confusion"]["counts"]) == (61, 201)
     assert np.sum(summary["confusion"]["counts"]) == 300
+
+
+def test_the_map_keeps_short_text_of_the_columns_and_the_display_names():
+    columns = pd.DataFrame({"Name": [*"ABCDEF", None], "bio": "x" * 99, "age": [1.0, 2.5, *[np.nan] * 5]})
+    nodes = summarise(Dataset("toy", Graph(GRAPH.adjacency, attributes=columns)), outcome())["map"]
+    assert nodes["name"] == [*"ABCDEF", ""]
+    assert [column["cells"][:3] for column in nodes["columns"][1:]] == [["x" * 47 + "…"] * 3, ["1", "2.5", ""]]

@@ -1,11 +1,13 @@
 """The geometry of a run's small charts, which the templates draw as SVG and tables."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from pointspectrum.errors import InputError
 from pointspectrum.report.wording import curve_name
 
 MAX_SIDE = 30
@@ -35,10 +37,21 @@ class Heatmap:
     cut: bool
 
 
+def read_history(folder: Path) -> pd.DataFrame:
+    """The run's `history.csv`; no rows where it has none."""
+    path = folder / "history.csv"
+    try:
+        return pd.read_csv(path, index_col="epoch").reset_index()
+    except FileNotFoundError:
+        return pd.DataFrame({"epoch": []})
+    except ValueError as error:
+        raise InputError(f"{path} is damaged. Repeat the run, or delete it to go without its curves.") from error
+
+
 def curves(history: pd.DataFrame) -> list[Curve]:
     """One curve for each column of a training history that changes."""
     found = []
-    for column in history.select_dtypes("number").columns.drop("epoch"):
+    for column in history.drop(columns="epoch").select_dtypes("number"):
         rows = history.loc[np.isfinite(history[column]), ["epoch", column]]
         if rows[column].nunique() < 2:
             continue

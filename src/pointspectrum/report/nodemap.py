@@ -20,11 +20,12 @@ def map_data(summary: dict[str, Any], embeddings: Path) -> dict[str, Any]:
     """The summary's sample of nodes, laid out by their embeddings or, if the method made none, by their edges."""
     nodes = dict(summary["map"])
     sample, places = np.array(nodes.pop("position")), np.array(nodes["place"])
+    edges = np.array(nodes["edges"], int).reshape(-1, 2)
     if embeddings.exists():
         vectors = read_vectors(embeddings, sample, summary["nodes"])
     else:
-        vectors = signatures(np.array(nodes["edges"], int).reshape(-1, 2), len(sample))
-    plane, radius = place_nodes(vectors, places)
+        vectors = signatures(edges, len(sample))
+    plane, radius = place_nodes(vectors, places, edges)
     x, y = plane.astype(float).round(4).T.tolist()
     captioned = summary["groups"][:_CAPTIONS] if len(summary["groups"]) > 1 else []
     return {
@@ -35,7 +36,7 @@ def map_data(summary: dict[str, Any], embeddings: Path) -> dict[str, Any]:
         "kind": summary["kind"],
         "colours": [group["colour"] for group in summary["groups"]],
         "captions": [
-            {"text": group["title"], "colour": group["colour"], "at": np.median(plane[places == place], 0).tolist()}
+            {"text": group["title"], "at": np.median(plane[places == place], 0).tolist()}
             for place, group in enumerate(captioned)
         ],
         "classes": _classes(summary),

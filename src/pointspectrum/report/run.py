@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pointspectrum.report import charts, wording
 from pointspectrum.report.nodemap import map_data
@@ -20,8 +19,10 @@ def write_run_report(folder: Path, result: dict[str, Any]) -> Path:
         return write_page(folder, "failed.html", result=result)
     summary = read_summary(folder)
     groups, confusion, between = summary["groups"], summary["confusion"], np.array(summary["between"])
+    nodes = summary["map"]
+    nodes["name"] = [name or id_ for name, id_ in zip(nodes["name"] or nodes["id"], nodes["id"], strict=True)]
     for place, group in enumerate(groups):
-        group["title"], group["caption"] = _title(group, summary["kind"]), _caption(group, summary["map"]["id"])
+        group["title"], group["caption"] = _title(group, summary["kind"]), _caption(group, nodes["name"])
         ends = between[place].sum() + between[place, place]
         group["staying"] = 2 * between[place, place] / ends if ends and not group["pooled"] else None
     embeddings = folder / "embeddings.parquet"
@@ -41,20 +42,20 @@ def write_run_report(folder: Path, result: dict[str, Any]) -> Path:
         between=charts.heatmap((between + np.diag(between.diagonal())).tolist()),
         ties=_strongest_ties(between),
         confusion=confusion and charts.heatmap(confusion["counts"], match=summary["kind"] == "cluster"),
-        curves=charts.curves(pd.read_csv(folder / "history.csv")) if (folder / "history.csv").exists() else [],
+        curves=charts.curves(charts.read_history(folder)),
     )
 
 
 def _title(group: dict[str, Any], kind: str) -> str:
     if group["pooled"]:
         return f"{group['name']} {kind}s"
-    return f"Cluster {group['name']}" if kind == "cluster" else group["name"]
+    return f"{kind.capitalize()} {group['name']}" if group["name"].isdigit() else group["name"]
 
 
-def _caption(group: dict[str, Any], ids: list[str]) -> str:
+def _caption(group: dict[str, Any], names: list[str]) -> str:
     """A line to know the group by: its strongest traits, or else its typical nodes."""
     traits = [wording.trait_phrase(trait) for trait in group["traits"][:2]]
-    return " · ".join(traits or [ids[row] for row in group["typical"][:3]])
+    return " · ".join(traits or [names[row] for row in group["typical"][:3]])
 
 
 def _strongest_ties(between: np.ndarray) -> list[tuple[int, int, int]]:

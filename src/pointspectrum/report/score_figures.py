@@ -93,7 +93,8 @@ def _side_by_side(
     handles: dict[str, Artist] = {}
     for panel, key in zip(grid, keys, strict=True):
         means, deviations = _means(cells, key)
-        handles["measured"] = panel.errorbar(means, rows, xerr=deviations, fmt="o", color=COLOURS[0], markersize=4)
+        panel.hlines(rows, means - deviations, means + deviations, color=COLOURS[0])
+        handles["measured"] = panel.plot(means, rows, "o", color=COLOURS[0], markersize=4)[0]
         printed = np.array([published.of(cell).get(key) if published else None for cell in cells], float)
         if np.isfinite(printed).any():
             handles["published"] = panel.plot(100 * printed, rows, "D", color=COLOURS[3], markerfacecolor="none")[0]

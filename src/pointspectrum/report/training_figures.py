@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 
 from pointspectrum.report.cells import Cell
+from pointspectrum.report.charts import read_history
 from pointspectrum.report.figures import COLOURS, Drawing, band, legend, panels
 from pointspectrum.report.tsne import tsne
 from pointspectrum.report.wording import curve_name
@@ -54,8 +55,8 @@ def snapshot_figure(folder: Path, where: str) -> Iterator[Drawing]:
     for panel, (epoch, embedding, centres) in zip(grid, snapshots, strict=True):
         points, marks = np.split(tsne(np.concatenate([embedding, centres])), [len(embedding)])
         area = np.clip(8000 / len(points), 0.6, 20)
-        panel.scatter(*points.T, s=area, c=colours, linewidths=0, alpha=0.85, rasterized=True)
-        panel.scatter(*marks.T, s=42, c="black", marker="X", edgecolors="white", linewidths=0.6)
+        panel.scatter(points[:, 0], points[:, 1], s=area, c=colours, linewidths=0, alpha=0.85, rasterized=True)
+        panel.scatter(marks[:, 0], marks[:, 1], s=42, c="black", marker="X", edgecolors="white", linewidths=0.6)
         panel.set_title(f"Epoch {epoch}")
         panel.set_axis_off()
     colouring = "known class" if nodes["label"] else "final cluster"
@@ -65,5 +66,5 @@ def snapshot_figure(folder: Path, where: str) -> Iterator[Drawing]:
 
 
 def _histories(cell: Cell) -> pd.DataFrame:
-    paths = [job.folder / "history.csv" for job in cell.finished]
-    return pd.concat([pd.read_csv(path) for path in paths if path.exists()] or [pd.DataFrame()])
+    histories = [read_history(job.folder) for job in cell.finished]
+    return pd.concat([history for history in histories if len(history)] or [pd.DataFrame()])

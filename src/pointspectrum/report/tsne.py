@@ -27,9 +27,8 @@ def tsne(vectors: np.ndarray, perplexity: float = 30) -> np.ndarray:
 def arrange(affinity: sp.csr_matrix, plane: np.ndarray) -> np.ndarray:
     """Descend t-SNE's loss for this P from the (n, 2) start `plane`."""
     n_points = len(plane)
-    # The noise parts points that coincide, which no force would.
-    plane = plane / (plane.std() or 1) + 0.01 * np.random.default_rng(0).standard_normal((n_points, 2))
-    points = (1e-2 * (plane[:, 0] + 1j * plane[:, 1])).astype(np.complex64)
+    points = (1e-2 / (plane.std() or 1) * (plane[:, 0] + 1j * plane[:, 1])).astype(np.complex64)
+    noise = 1e-4 * np.random.default_rng(0).standard_normal(2 * n_points, np.float32).view(np.complex64)
     pairs = sp.triu(affinity, 1, format="coo").astype(np.float32)
     ends, pull = (pairs.row.astype(np.intp), pairs.col.astype(np.intp)), pairs.data
     both = np.tile(np.arange(pairs.nnz), 2)
@@ -37,6 +36,8 @@ def arrange(affinity: sp.csr_matrix, plane: np.ndarray) -> np.ndarray:
 
     velocity, gain = np.zeros((n_points, 2), np.float32), np.ones((n_points, 2), np.float32)
     for steps, exaggeration, momentum in SCHEDULE:
+        # No force would part points that coincide, as they may at the start or after a strong exaggeration.
+        points += noise
         for _ in range(steps):
             gaps = points.take(ends[0]) - points.take(ends[1])
             gaps *= 1 / (1 + gaps.real**2 + gaps.imag**2)

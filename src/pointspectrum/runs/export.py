@@ -10,7 +10,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from pointspectrum.data.dataset import Dataset
+from pointspectrum.data.reading import parse_columns
 from pointspectrum.files import atomic
+from pointspectrum.runs.columns import display_names, readable_columns
 from pointspectrum.runs.groups import Groups, class_names, colour, find_groups
 from pointspectrum.tasks.outcome import Outcome
 
@@ -40,10 +42,12 @@ def _lines(dataset: Dataset, groups: Groups) -> Iterator[str]:
 
     yield "</attributes>\n<nodes>\n"
     paints = [_paint(place) for place in range(len(groups.names))]
-    rows = zip(ids, groups.index, columns.itertuples(name=None), columns.notna().to_numpy(), strict=True)
-    for name, group, (_, *cells), filled in rows:
+    labels = display_names(readable_columns(dataset.graph)) or [""] * len(ids)
+    rows = zip(ids, labels, groups.index, columns.itertuples(name=None), columns.notna().to_numpy(), strict=True)
+    for name, label, group, (_, *cells), filled in rows:
         values = "".join(f'<attvalue for="{at}" value={_quoted(cells[at])}/>' for at in np.flatnonzero(filled))
-        yield f"<node id={name} label={name}><attvalues>{values}</attvalues>{paints[group]}</node>\n"
+        shown = _quoted(label) if label else name
+        yield f"<node id={name} label={shown}><attvalues>{values}</attvalues>{paints[group]}</node>\n"
 
     yield "</nodes>\n<edges>\n"
     upper = sp.triu(dataset.graph.adjacency)
@@ -57,18 +61,19 @@ def _lines(dataset: Dataset, groups: Groups) -> Iterator[str]:
 
 def _columns(dataset: Dataset, groups: Groups) -> pd.DataFrame:
     """The run's columns, then the user's, which are renamed where Gephi would take two for one."""
-    columns = pd.DataFrame(index=range(dataset.graph.n_nodes))
+    graph = dataset.graph
+    columns = pd.DataFrame(index=range(graph.n_nodes))
     if groups.kind != "graph":
         columns["cluster" if groups.kind == "cluster" else "predicted"] = np.array(groups.names, object)[groups.index]
     if groups.confidence is not None:
         columns["confidence"] = np.asarray(groups.confidence, float).round(4)
     if dataset.labels is not None:
         columns["class"] = np.array([*class_names(dataset), None], object)[dataset.labels]
-    if dataset.graph.attributes is not None:
-        taken = {"id", "label", *columns}
-        for name, values in dataset.graph.attributes.items():
-            columns[f"{name} (input)" if str(name).lower() in taken else name] = values.array
-    return columns
+    own = readable_columns(graph).reset_index(drop=True)
+    if graph.attributes is not None and graph.encoding is not None:
+        own = own.assign(**parse_columns(graph.attributes, graph.encoding).select_dtypes("number"))
+    taken = {"id", "label", *columns}
+    return columns.join(own.rename(columns=lambda name: f"{name} (input)" if str(name).lower() in taken else name))
 
 
 def _paint(place: int) -> str:

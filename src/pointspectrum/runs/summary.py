@@ -12,6 +12,7 @@ from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
 from pointspectrum.files import atomic
 from pointspectrum.graph import Graph, positions
+from pointspectrum.runs.columns import display_names, readable_columns
 from pointspectrum.runs.groups import Groups, class_names, colour, find_groups
 from pointspectrum.runs.profiles import profiles
 from pointspectrum.runs.results import read_json
@@ -166,16 +167,19 @@ def _map(dataset: Dataset, groups: Groups, places: np.ndarray, sample: np.ndarra
     if len(edges) > MAP_EDGES:
         edges = edges[np.random.default_rng(0).choice(len(edges), MAP_EDGES, replace=False)]
     labels = None if dataset.labels is None else np.array([*class_names(dataset), ""], object)[dataset.labels[sample]]
-    columns = {} if graph.attributes is None else graph.attributes.iloc[sample, :MAP_COLUMNS]
+    columns = readable_columns(graph).iloc[sample]
     return {
         "position": sample.tolist(),
         "id": [str(name) for name in graph.ids[sample].tolist()],
+        "name": display_names(columns),
         "place": places[sample].tolist(),
         "group": [groups.names[index] for index in groups.index[sample].tolist()],
         "confidence": None if groups.confidence is None else groups.confidence[sample].astype(float).round(3).tolist(),
         "degree": np.diff(rows.indptr).tolist(),
         "label": None if labels is None else labels.tolist(),
-        "columns": [{"name": str(name), "cells": _cells(values)} for name, values in columns.items()],
+        "columns": [
+            {"name": str(name), "cells": _cells(values)} for name, values in columns.iloc[:, :MAP_COLUMNS].items()
+        ],
         "edges": edges.ravel().tolist(),
         "all_edges": all_edges,
     }

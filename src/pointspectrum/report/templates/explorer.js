@@ -37,12 +37,13 @@ const byDegree = (a, b) => data.degree[b] - data.degree[a];
 
 function nodeList(nodes) {
   const rows = nodes.slice(0, LISTED).map((node) =>
-    entry("node", node, groupColour(node), data.id[node], counted(data.degree[node], "edge"), cells(node).join(" · ")));
+    entry("node", node, groupColour(node), data.name[node], counted(data.degree[node], "edge"), cells(node).join(" · ")));
   return nodes.length > LISTED ? [...rows, note(`and ${commas(nodes.length - LISTED)} more`)] : rows;
 }
 
 function facts(node) {
   const rows = [
+    ["id", data.name[node] !== data.id[node] && data.id[node]],
     [{ cluster: "cluster", label: "predicted" }[data.kind], data.group[node]],
     ["confidence", data.confidence?.[node].toFixed(2)],
     ["known label", data.label?.[node]],
@@ -50,7 +51,7 @@ function facts(node) {
     ...data.columns.map((column) => [column.name, column.cells[node]]),
   ].filter(([name, value]) => name && value);
   const list = element("dl", {}, ...rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
-  return element("div", { className: "facts" }, element("h3", {}, swatch(groupColour(node)), data.id[node]), list);
+  return element("div", { className: "facts" }, element("h3", {}, swatch(groupColour(node)), data.name[node]), list);
 }
 
 // Colouring
@@ -106,16 +107,21 @@ function show({ lit = null, node = null, panel = null, pressed = null }) {
   for (const button of byId("legend").querySelectorAll("button")) button.ariaPressed = button === pressed;
 }
 
+function overview() {
+  show({});
+  map.look(0.5, 0.5, 1);
+}
+
 function select(node) {
   const [others, suggested] = [map.neighbours[node].toSorted(byDegree), map.suggestions[node]];
-  const panel = [element("button", { className: "note", onclick: () => show({}) }, "← Back"), facts(node)];
+  const panel = [element("button", { className: "note", onclick: overview }, "← Back"), facts(node)];
   if (suggested.length) panel.push(note("Likely missing edges, dashed on the map"), ...nodeList(suggested));
   if (others.length) panel.push(note(data.all_edges ? "Neighbours" : "Neighbours in the sample"), ...nodeList(others));
   show({ node, panel, lit: [node, ...others, ...suggested] });
-  if (!map.inView(map.point(node))) map.look(data.x[node], data.y[node], map.view.zoom);
 }
 
 function toggle(button, belongs) {
+  map.look(0.5, 0.5, 1);
   show(button.ariaPressed === "true" ? {} : { lit: everyNode.filter(belongs), pressed: button });
 }
 
@@ -125,13 +131,14 @@ function search() {
   const typed = byId("search").value.trim();
   if (!typed) return show({});
   const wanted = folded(typed);
-  haystack ??= everyNode.map((node) => folded(["", data.id[node], data.label?.[node], ...cells(node), ""].join("\n")));
+  haystack ??= everyNode.map((node) => folded(["", data.id[node], data.name[node], data.label?.[node], ...cells(node), ""].join("\n")));
   const rank = (node) => {
     const text = haystack[node];
     return [data.id[node] === typed, text.startsWith(`\n${wanted}\n`), text.includes(`\n${wanted}\n`), text.startsWith(`\n${wanted}`), true].indexOf(true);
   };
   const found = everyNode.filter((node) => haystack[node].includes(wanted)).map((node) => [rank(node), node]);
   const nodes = found.sort((a, b) => a[0] - b[0] || byDegree(a[1], b[1])).map(([, node]) => node);
+  if (nodes.some((node) => !map.inView(map.point(node)))) map.look(0.5, 0.5, 1);
   show({ lit: nodes, panel: [note(`${counted(nodes.length, "node")} found`), ...nodeList(nodes)] });
 }
 
@@ -199,14 +206,17 @@ byId("search").onkeydown = ({ key }) => {
   if (key === "Enter") byId("panel").querySelector("[data-node]")?.click();
 };
 document.onkeydown = ({ key }) => {
-  if (key === "Escape") show({});
+  if (key === "Escape") overview();
 };
 document.onclick = ({ target }) => {
   const button = target.closest("[data-node], [data-group], [data-label], [data-colouring]");
   if (!button) return;
   const { node, group, label, colouring: name } = button.dataset;
   if (name) colourBy(name);
-  if (node) select(Number(node));
+  if (node) {
+    select(Number(node));
+    map.frame(map.lit);
+  }
   if (label) toggle(button, (member) => data.label[member] === data.classes[label].name);
   if (group) {
     if (!groupLegend.includes(button)) colourBy("group");
@@ -215,5 +225,5 @@ document.onclick = ({ target }) => {
   byId("map").scrollIntoView({ block: "nearest" });
 };
 
-map.captions = data.captions.map(({ text, colour, at }) => ({ text: shorten(text, 30), colour, at }));
+map.captions = data.captions.map(({ text, at }) => ({ text: shorten(text, 30), at }));
 colourBy(document.querySelector("[data-colouring]").dataset.colouring);

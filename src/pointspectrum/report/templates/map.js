@@ -38,7 +38,7 @@ class NodeMap {
   }
 
   get scale() { return this.unit * this.view.zoom; }
-  get radius() { return Math.min(Math.max(this.data.radius * this.unit * this.view.zoom ** 0.6, 1.1), 11); }
+  get radius() { return Math.min(Math.max(this.data.radius * this.unit * this.view.zoom ** 0.6, 1.1), 8); }
   toX(x) { return this.width / 2 + (x - this.view.x) * this.scale; }
   toY(y) { return this.height / 2 + 16 + (y - this.view.y) * this.scale; }
   point(node) { return [this.toX(this.data.x[node]), this.toY(this.data.y[node])]; }
@@ -61,6 +61,17 @@ class NodeMap {
     clearTimeout(this.rest);
     this.rest = setTimeout(() => { this.moving = false; this.redraw(); }, 160);
     this.redraw();
+  }
+
+  // Moves the view so that these nodes fill about half of it.
+  frame(nodes) {
+    const [[x, across], [y, down]] = [this.data.x, this.data.y].map((values) => {
+      const sorted = Float64Array.from(nodes, (node) => values[node]).sort();
+      return [(sorted[0] + sorted.at(-1)) / 2, sorted.at(-1) - sorted[0]];
+    });
+    const zoom = Math.min(0.6 * this.span[0] / across, 0.6 * this.span[1] / down, Math.sqrt(this.size) / 8);
+    if (zoom > 1.3) this.look(x, y, zoom);
+    else this.look(0.5, 0.5, 1);
   }
 
   pan(right, down) { this.look(this.view.x - right / this.scale, this.view.y - down / this.scale, this.view.zoom); }
@@ -111,7 +122,7 @@ class NodeMap {
     const count = edges.length / 2;
     const stride = this.lit ? 1 : Math.ceil(count / 30000);
     pen.lineWidth = 1 / devicePixelRatio;
-    pen.globalAlpha = Math.min(Math.max(8 / Math.sqrt(count), 0.05), 0.5);
+    pen.globalAlpha = Math.min(Math.max(20 / Math.sqrt(count), 0.09), 1);
     for (let at = 0; at < edges.length; at += 2 * stride) {
       const [from, to] = [edges[at], edges[at + 1]];
       if (this.lit && !this.lit.has(from) && !this.lit.has(to)) continue;
@@ -119,6 +130,10 @@ class NodeMap {
       pen.strokeStyle = this.colours[from] === this.colours[to] ? this.colours[from] : this.theme.soft;
       this.drawLines(pen, from, [to]);
     }
+    // Fading them all at once keeps the thickest bundle lighter than the nodes on top of it.
+    Object.assign(pen, { globalCompositeOperation: "destination-in", globalAlpha: 0.42, fillStyle: "#000" });
+    pen.fillRect(0, 0, this.width, this.height);
+    pen.globalCompositeOperation = "source-over";
   }
 
   drawLines(pen, from, others) {
@@ -151,9 +166,9 @@ class NodeMap {
     Object.assign(pen, { lineWidth: 3, strokeStyle: this.theme.card, fillStyle: this.theme.ink });
     for (const node of nodes.toSorted((a, b) => this.data.degree[b] - this.data.degree[a])) {
       const [x, y] = this.point(node);
-      const name = shorten(this.data.id[node], 24);
+      const name = shorten(this.data.name[node], 24);
       const above = y - Math.max(this.radius, 4) - 8;
-      if (!this.claim(taken, x, above, pen.measureText(name).width + 4, 13)) continue;
+      if (!this.claim(taken, x, above, pen.measureText(name).width + 10, 22)) continue;
       pen.strokeText(name, x, above);
       pen.fillText(name, x, above);
     }
@@ -161,10 +176,10 @@ class NodeMap {
 
   drawCaptions(pen, taken) {
     Object.assign(pen, { font: `600 12px ${this.font}`, textAlign: "center", textBaseline: "middle", lineWidth: 1.5 });
-    for (const { text, colour, at } of this.captions) {
+    for (const { text, at } of this.captions) {
       const [x, y, width] = [this.toX(at[0]), this.toY(at[1]), pen.measureText(text).width + 18];
       if (!this.claim(taken, x, y, width + 6, 28)) continue;
-      Object.assign(pen, { fillStyle: this.theme.card, strokeStyle: colour, globalAlpha: 0.94 });
+      Object.assign(pen, { fillStyle: this.theme.card, strokeStyle: this.theme.line, globalAlpha: 0.94 });
       pen.beginPath();
       pen.roundRect(x - width / 2, y - 11, width, 22, 11);
       pen.fill();
