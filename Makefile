@@ -2,13 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint install
+.PHONY: run test lint install test-slurm
 
 run: $(INSTALLED)
 	$(BIN)/python run.py
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
+
+# Needs root on Debian or Ubuntu. Starts a one-node SLURM on loopback, tests the launcher on it, and stops it.
+test-slurm: $(INSTALLED)
+	command -v slurmctld || (apt-get update -qq && apt-get install -y -qq --no-install-recommends slurm-wlm munge)
+	tests/slurm/with-cluster.sh $(BIN)/python -m pytest tests/slurm/launcher_check.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

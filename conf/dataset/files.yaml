@@ -10,3 +10,15 @@ source: null
 target: null
 weight: null
 ignore: null
+# Columns to treat as this kind, whatever they look like.
+categories: null
+numbers: null
+# For a file that can be read in two ways. The message then names the key to set.
+header: null
+node_header: null
+separator: null
+decimal: null
+encoding: null
+sheet: null
+node_sheet: null
+day_first: null

@@ -22,3 +22,12 @@ class GridSweeper(Sweeper):
         from pointspectrum.runs.sweep import run_grid
 
         run_grid(self.driver, arguments, **self.options)
+
+
+class SearchSweeper(GridSweeper):
+    """An Optuna search on a validation or label-free score. See `pointspectrum.runs.search`."""
+
+    def sweep(self, arguments: list[str]) -> None:
+        from pointspectrum.runs.search import run_search
+
+        run_search(self.driver, arguments, **self.options)

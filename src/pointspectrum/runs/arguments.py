@@ -10,8 +10,11 @@ from pointspectrum.errors import InputError
 from pointspectrum.files import CONF
 
 MAX_JOBS = 100_000
+# Keys whose values are the user's own text, which may hold any character.
 FILES = ("dataset.edges", "dataset.nodes", "dataset.features", "model")
-COLUMNS = ("dataset.id", "dataset.label", "dataset.source", "dataset.target", "dataset.weight")
+NAMES = tuple(f"dataset.{key}" for key in ("id", "label", "source", "target", "weight", "sheet", "node_sheet"))
+LISTS = ("dataset.ignore", "dataset.categories", "dataset.numbers")
+MARKS = ("dataset.separator", "dataset.decimal")
 FOLDERS = ("hydra.run.dir", "hydra.sweep.dir")
 
 _REFUSED = {
@@ -65,7 +68,7 @@ def _override(word: str, key: str, value: str, sweep: bool) -> str:
         raise InputError(f"{word} needs a value.")
     if (CONF / key).is_dir() and re.fullmatch(r"[\w.,]+", value):
         value = ",".join(map(_element, value.split(",")))  # Hydra crashes on a choice that reads as a number or null.
-    elif key not in (*FILES, *COLUMNS, *FOLDERS, "dataset.ignore"):
+    elif key not in (*FILES, *NAMES, *LISTS, *MARKS, *FOLDERS):
         value = expand_ranges(key, value)
     elif not _QUOTED.fullmatch(value):
         value = _text(key, value, sweep)
@@ -80,7 +83,9 @@ def _text(key: str, value: str, sweep: bool) -> str:
         return _element(str(Path(value).expanduser()))
     if value == "null":
         return value
-    if key == "dataset.ignore":
+    if key in MARKS:
+        return _element(value)
+    if key in LISTS:
         names = value[1:-1] if value.startswith("[") and value.endswith("]") else value
         return _element([_column(name.strip()) for name in names.split(",") if name.strip()])
     if key in FILES and _exists(value):

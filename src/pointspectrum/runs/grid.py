@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Transformer
+from hydra.core.override_parser.types import Override, QuotedString
 
 from pointspectrum.errors import InputError
 from pointspectrum.runs.arguments import MAX_JOBS, expand_ranges
@@ -16,19 +16,26 @@ Axes = dict[str, list[Any]]
 
 def parse_axes(overrides: Sequence[str], parser: OverridesParser) -> Axes:
     """The values of each key. Of two overrides of one key, the later counts."""
-    axes = {}
-    for override in parser.parse_overrides(list(overrides)):
-        if override.is_sweep_override() and not override.is_discrete_sweep():
-            raise InputError(f"{override.input_line}: a grid needs a list of values. Intervals are for a search.")
-        values = override.sweep_iterator(Transformer.encode) if override.is_sweep_override() else [override.value()]
-        axes[override.key_or_group] = list(islice(values, MAX_JOBS + 1))
-    return axes
+    return {override.key_or_group: values_of(override) for override in parser.parse_overrides(list(overrides))}
 
 
-def written_axes(params: Mapping[str, Any], parser: OverridesParser) -> Axes:
+def values_of(override: Override) -> list[Any]:
+    if not override.is_sweep_override():
+        return [override.value()]
+    if not override.is_discrete_sweep():
+        raise InputError(f"{override.key_or_group} needs a list of values. Intervals are for experiment=search.")
+    return list(islice(override.sweep_iterator(_unquoted), MAX_JOBS + 1))
+
+
+def _unquoted(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unquoted(item) for item in value]
+    return value.text if isinstance(value, QuotedString) else value
+
+
+def written_overrides(params: Mapping[str, Any]) -> list[str]:
     """The axes of an experiment's file, where values are written as on the command line."""
-    texts = {key: "null" if values is None else str(values) for key, values in params.items()}
-    return parse_axes([f"{key}={expand_ranges(key, text)}" for key, text in texts.items()], parser)
+    return [f"{key}={expand_ranges(key, 'null' if text is None else str(text))}" for key, text in params.items()]
 
 
 def grid_points(axes: Axes, where: Mapping[str, Axes], typed: Axes) -> list[Point]:

@@ -49,15 +49,15 @@ def run_job(config: DictConfig) -> None:
 
 
 def _result(config: DictConfig, hydra: Any, folder: Path) -> dict[str, Any]:
+    parsed = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
+    overrides = {override.key_or_group: override.value() for override in parsed}
     try:
-        settings = read_settings(config, hydra)
+        settings = read_settings(config, hydra.runtime.choices, overrides)
     except InputError:
         if not any(override.startswith("hydra.run.dir=") for override in hydra.overrides.hydra):
             with suppress(OSError):
                 folder.rmdir()
         raise
-    parsed = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
-    overrides = {override.key_or_group: override.value() for override in parsed}
 
     with locked(folder):
         result = Job.read(folder, settings.key, overrides).result

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
 
 from pointspectrum.errors import PointSpectrumError
-from pointspectrum.runs.arguments import COLUMNS, FILES
+from pointspectrum.files import CONF
 
 FORESEEN = (PointSpectrumError, HydraException, OmegaConfBaseException, OSError, MemoryError)
 
 
 def explain(error: BaseException) -> str:
     """The message for the user."""
-    cause = error.__cause__
+    cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
     if isinstance(error, PointSpectrumError):
         return str(error)
     if isinstance(error, MemoryError):
@@ -46,7 +46,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def _unknown_key(key: str, siblings: list[str]) -> str:
     group, dot, name = key.rpartition(".")
-    if group == "dataset" and key in (*FILES, *COLUMNS, "dataset.ignore"):
+    if group == "dataset" and name in OmegaConf.load(CONF / "dataset" / "files.yaml"):
         return f"{key} needs dataset=files."
     known = [sibling for sibling in siblings if sibling not in ("_target_", "hydra", "table5")]
     if not group:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -59,10 +59,12 @@ class Settings:
         return _digest([asdict(self.dataset), [_content(Path(name)) for name in names if isinstance(name, str)]])
 
 
-def read_settings(config: DictConfig, hydra: DictConfig) -> Settings:
-    """The settings in a composed config. Raises InputError for all that can be refused before any data is read."""
-    values: Any = {key: _plain(config[key]) for key in config if key != "hydra"}
-    choices = hydra.runtime.choices
+def read_settings(config: DictConfig, choices: Mapping[str, str], typed: Collection[str]) -> Settings:
+    """The settings in a job's config, given each group's choice and the keys that were overridden.
+
+    Raises InputError for all that can be refused before any data is read.
+    """
+    values: Any = OmegaConf.to_container(config, resolve=True)
     values["encoder"] = values.get("encoder", {}).get("name")
     _check_values(values, choices)
     table5 = values["dataset"].pop("table5", {})
@@ -71,7 +73,7 @@ def read_settings(config: DictConfig, hydra: DictConfig) -> Settings:
     if choices["dataset"] == "files":
         values["dataset"].update(_existing_files(values["dataset"]))
     if values["model"] is not None:
-        _refuse_training_keys(values, [override.lstrip("+").partition("=")[0] for override in hydra.overrides.task])
+        _refuse_training_keys(values, typed)
     return Settings(
         dataset=_call(choices["dataset"], values["dataset"]),
         method=_call(choices["method"], {**published, **_given(_method_values(choices["method"], values))}),
@@ -82,10 +84,6 @@ def read_settings(config: DictConfig, hydra: DictConfig) -> Settings:
         model=None if values["model"] is None else _model_folder(str(values["model"])),
         export=values["export"],
     )
-
-
-def _plain(value: Any) -> Any:
-    return OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -144,7 +142,7 @@ def _existing_files(dataset: Mapping[str, Any]) -> dict[str, str]:
     return {key: str(path) for key, path in paths.items()}
 
 
-def _refuse_training_keys(values: dict[str, Any], typed: list[str]) -> None:
+def _refuse_training_keys(values: dict[str, Any], typed: Collection[str]) -> None:
     training = [key for key in typed if key.partition(".")[0] in ("method", "split", *SHARED_KEYS)]
     if training:
         raise InputError(f"model={values['model']} is already trained, so it has no use for {', '.join(training)}.")

@@ -10,13 +10,14 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
+from submitit.core.utils import UncompletedJobError
 
 from pointspectrum.errors import InputError, PointSpectrumError
 from pointspectrum.runs import console
 from pointspectrum.runs.arguments import as_override
 from pointspectrum.runs.folder import JOB, holds_other_work, locked
-from pointspectrum.runs.grid import Point, grid_points, parse_axes, written_axes
+from pointspectrum.runs.grid import Point, grid_points, parse_axes, written_overrides
 from pointspectrum.runs.manifest import Job, Manifest
 from pointspectrum.runs.results import RESULT
 from pointspectrum.runs.settings import UnusableKeyError, read_settings
@@ -29,6 +30,7 @@ class Driver:
         self.config, self.loader = config, context.config_loader
         self.folder = Path(config.hydra.sweep.dir).absolute()
         self.parser = OverridesParser.create(config_loader=self.loader)
+        self.composed: dict[str, Any] = {}
         self.launcher = Plugins.instance().instantiate_launcher(context, task_function, config)
 
     def plan(self, points: Sequence[Point], optional: Collection[str] = ()) -> list[Job]:
@@ -44,8 +46,8 @@ class Driver:
             manifest = Manifest(self.folder)
             manifest.experiment = self.config.hydra.runtime.choices.get("experiment") or manifest.experiment
             jobs = []
-            for key, (point, config) in checked.items():
-                name = manifest.folder_of(key) or self._free_folder(config, key, manifest)
+            for key, point in checked.items():
+                name = manifest.folder_of(key) or self._free_folder(point, key, manifest)
                 manifest.add(name, key, point)
                 jobs.append(Job.read(self.folder / name, key, point))
             manifest.save()
@@ -62,35 +64,55 @@ class Driver:
                 console.complain("A worker process was killed, perhaps for lack of memory.")
                 unbegun = [job for job in waiting if not (job.folder / JOB).exists()]
                 waiting = unbegun if len(unbegun) < len(waiting) else []
+            except UncompletedJobError as error:
+                console.complain(f"SLURM ended a job; those still queued will run. {str(error).splitlines()[0]}")
+                break
             else:
                 break
         return [Job.read(job.folder, job.key, job.overrides) for job in jobs]
 
-    def conclude(self, jobs: Sequence[Job]) -> None:
+    def conclude(self, jobs: Sequence[Job], verdict: str = "") -> None:
         """Show the table, and fail if any job did."""
         console.show_sweep(jobs, self.folder)
+        if verdict:
+            console.say(verdict)
         if unfinished := sum(job.status != "ok" for job in jobs):
             again = f"hydra.sweep.dir={console.short(self.folder)}"
             raise PointSpectrumError(f"{unfinished} of {len(jobs)} jobs did not finish. To retry them, add {again}")
 
-    def _checked(
-        self, point: Point, optional: Collection[str], dropped: dict[str, set[str]]
-    ) -> tuple[str, tuple[Point, DictConfig]]:
-        config = self.loader.load_sweep_config(self.config, [as_override(*item) for item in point.items()])
+    def _checked(self, point: Point, optional: Collection[str], dropped: dict[str, set[str]]) -> tuple[str, Point]:
+        """The job's key, and its point. Composing takes 0.1 s, so points with the same groups share one config."""
+        groups = {key: value for key, value in point.items() if key in self.config.hydra.runtime.choices}
+        if repr(groups) not in self.composed:
+            self.composed[repr(groups)] = self._compose(groups)
+        whole = self.composed[repr(groups)]
+        config, choices = (
+            OmegaConf.masked_copy(whole, [key for key in whole if key != "hydra"]),
+            whole.hydra.runtime.choices,
+        )
+        OmegaConf.set_struct(config, True)
+        for key in point.keys() - groups.keys():
+            OmegaConf.update(config, key, point[key])
         try:
-            return read_settings(config, config.hydra).key, (point, config)
+            return read_settings(config, choices, point).key, point
         except UnusableKeyError as error:
             if error.key not in optional:
                 raise
-            dropped[error.key].add(config.hydra.runtime.choices.method)
+            dropped[error.key].add(choices.method)
             return self._checked({key: point[key] for key in point if key != error.key}, optional, dropped)
 
-    def _free_folder(self, config: DictConfig, key: str, manifest: Manifest) -> str:
+    def _compose(self, point: Point) -> Any:
+        return self.loader.load_sweep_config(self.config, [as_override(*item) for item in point.items()])
+
+    def _free_folder(self, point: Point, key: str, manifest: Manifest) -> str:
         """The first `hydra.sweep.subdir`, counting up the job's number, that no other settings have."""
+        written: Any = OmegaConf.to_container(self.config.hydra.sweep, resolve=False)
+        config = None if written["subdir"] == "${hydra.job.num}" else self._compose(point)
         tried = set()
         for number in count(len(manifest)):
-            config.hydra.job.num = number
-            name = str(config.hydra.sweep.subdir)
+            if config:
+                config.hydra.job.num = number
+            name = str(config.hydra.sweep.subdir if config else number)
             if name in tried:
                 break
             if name not in manifest.folders and not holds_other_work(self.folder / name, key):
@@ -106,8 +128,8 @@ class Driver:
 def run_grid(driver: Driver, arguments: Sequence[str], params: Mapping[str, Any], where: Mapping[str, Any]) -> None:
     """Run every combination of the experiment's axes and the command line's."""
     typed = parse_axes(arguments, driver.parser)
-    local = {condition: written_axes(axes, driver.parser) for condition, axes in where.items()}
-    points = grid_points(written_axes(params, driver.parser), local, typed)
+    local = {condition: parse_axes(written_overrides(axes), driver.parser) for condition, axes in where.items()}
+    points = grid_points(parse_axes(written_overrides(params), driver.parser), local, typed)
     # Where the experiment chose the methods, `epochs=5` can only mean those that train.
     jobs = driver.plan(points, optional=typed if "method" in params and "method" not in typed else ())
     finished = sum(job.status == "ok" for job in jobs)

@@ -21,6 +21,7 @@ PRIVATE: dict[str, Any] = {
     "disable_git": True,
     "disable_job_creation": True,
     "host": "",
+    "program": "pointspectrum",
     "save_code": False,
     "silent": True,
     "x_disable_machine_info": True,
@@ -81,7 +82,9 @@ class WandbLogger(Logger):
         if ok:
             self.run.config.update(_config(result), allow_val_change=True)
             validation = {f"validation/{name}": value for name, value in result["validation"].items()}
-            self.run.summary.update({**result["metrics"], **validation, "fit_seconds": result["seconds"]["fit"]})
+            # k stands in the same row, since a line plot takes its x axis from the history and not the config.
+            order = {} if result["params"]["k"] is None else {"k": result["params"]["k"]}
+            self.run.log({**result["metrics"], **validation, **order, "fit_seconds": result["seconds"]["fit"]})
         self.run.finish(exit_code=0 if ok else 1)
 
     def _send(self) -> None:

@@ -1,0 +1,12 @@
+# @package _global_
+# Figures 3 and 8: each encoder's total, reconstruction and clustering loss by epoch.
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      dataset: cora,citeseer,pubmed
+      encoder: pointnetst,mlp,cnn
+      seed: 0..9
+    where:
+      dataset=pubmed:
+        seed: 0..2

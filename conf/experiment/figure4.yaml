@@ -1,0 +1,9 @@
+# @package _global_
+# Figures 4 and 6: the embedding and the centres at the start, middle and end of training.
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      dataset: cora,citeseer,pubmed
+      method.snapshots: 3
+      seed: 0

@@ -1,0 +1,10 @@
+# @package _global_
+# Figure 5: each encoder on a share of the features, drawn anew for each seed.
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      dataset: cora,citeseer
+      encoder: pointnetst,mlp,cnn
+      dataset.feature_share: 0.1,0.25,0.5,0.75,1.0
+      seed: 0..9

@@ -1,0 +1,42 @@
+import inspect
+
+import pytest
+from hydra import compose, initialize_config_dir
+from hydra.utils import get_object
+from omegaconf import OmegaConf
+
+from pointspectrum.files import CONF
+from pointspectrum.nn.encoders import encoder_names
+from pointspectrum.runs.settings import read_settings
+
+
+def settings(*overrides):
+    with initialize_config_dir(str(CONF), version_base="1.3"):
+        config = compose("config", list(overrides), return_hydra_config=True)
+    job = OmegaConf.masked_copy(config, [key for key in config if key != "hydra"])
+    return read_settings(job, config.hydra.runtime.choices, ())
+
+
+def test_table_5_is_the_default_of_the_papers_model_alone():
+    row = {"k": 1, "alpha": 1, "alpha_schedule": "expdec", "beta": 5, "beta_schedule": "exp"}
+    assert settings("dataset=citeseer").method.arguments == row
+    assert settings("dataset=citeseer", "k=0", "method.beta=0").method.arguments == {**row, "k": 0, "beta": 0}
+    assert settings("dataset=citeseer", "method=chebnet").method.arguments == {}
+
+
+def test_the_key_follows_what_decides_the_result():
+    changes = ["seed=1", "k=2", "method.lr=0.1", "task=link", "dataset=karate", "dataset.feature_share=0.5"]
+    assert len({settings().key, *(settings(change).key for change in changes)}) == len(changes) + 1
+    assert settings("k=2").key == settings("method.k=2", "logger=csv", "trainer.checkpoint_seconds=1").key
+
+
+@pytest.mark.parametrize("path", sorted((CONF / "dataset").glob("*.yaml")), ids=lambda path: path.stem)
+def test_a_data_sets_keys_are_its_loaders(path):
+    keys = OmegaConf.to_container(OmegaConf.load(path))
+    keys.pop("table5", None)
+    assert keys.get("name", path.stem) == path.stem
+    inspect.signature(get_object(keys.pop("_target_"))).bind(**keys)
+
+
+def test_every_encoder_can_be_chosen():
+    assert [settings(f"encoder={name}").method.arguments["encoder"] for name in encoder_names()] == encoder_names()

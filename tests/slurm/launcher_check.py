@@ -1,0 +1,64 @@
+"""hydra/launcher=slurm on a real cluster. `make test-slurm` runs this; its name keeps it out of `make test`."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from pointspectrum.runs.cli import main
+from pointspectrum.runs.manifest import read_sweep
+
+RUN = Path(__file__).resolve().parents[2] / "run.py"
+JOB = ["dataset=karate", "epochs=6000", "logger=csv", "trainer.checkpoint_seconds=0.3"]
+RESOURCES = ["partition=main", "cpus_per_task=1", "mem_gb=2", "timeout_min=30"]
+
+
+def slurm(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True, timeout=60).stdout.strip()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 180
+    while not (value := condition()):
+        assert time.monotonic() < deadline, slurm("squeue", "--array")
+        time.sleep(0.1)
+    return value
+
+
+def start_again(job, restarts):
+    """A requeued job would wait two minutes."""
+    shown = ("JobState=PENDING", f"Restarts={restarts}")
+    wait_for(lambda: all(field in slurm("scontrol", "show", "job", job) for field in shown))
+    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+
+
+def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path):
+    sweep, launcher = tmp_path / "sweep", [f"hydra.launcher.{key}" for key in RESOURCES]
+    command = [sys.executable, RUN, "-m", *JOB, "n_clusters=2,99", "hydra/launcher=slurm", *launcher]
+    driver = subprocess.Popen([*command, f"hydra.sweep.dir={sweep}"], stderr=subprocess.PIPE, text=True)
+    try:
+        checkpoint = sweep / "0" / "checkpoints" / "training.ckpt"
+        wait_for(checkpoint.exists)
+        job, *resources = slurm("squeue", "--noheader", "--states=RUNNING", "--format=%i %P %m %l").split()
+        assert job.endswith("_0")
+        assert resources == ["main", "2G", "30:00"]
+
+        slurm("sbatch", "--partition=urgent", "--mem=10M", "--output=/dev/null", "--wrap=true")
+        start_again(job, restarts=1)
+
+        saved = checkpoint.stat().st_mtime_ns
+        wait_for(lambda: checkpoint.stat().st_mtime_ns != saved)
+        slurm("scancel", "--signal=USR2", job)  # What SLURM sends shortly before the time limit.
+        start_again(job, restarts=2)
+        _, complaints = driver.communicate(timeout=300)
+    finally:
+        driver.kill()
+
+    assert driver.returncode == 1
+    assert "n_clusters=99" in complaints
+    assert [job.status for job in read_sweep(sweep).jobs] == ["ok", "failed"]
+    epochs = [line.partition(",")[0] for line in (sweep / "0" / "metrics.csv").read_text().splitlines()]
+    assert epochs.count("1") == 1, "training started over"
+    assert main([*JOB, "n_clusters=2", f"hydra.run.dir={tmp_path / 'unbroken'}"]) == 0
+    for name in ("clusters.csv", "history.csv", "embeddings.parquet"):
+        assert (sweep / "0" / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
