@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pointspectrum.data.dataset import Dataset
-from pointspectrum.data.reading import cells, fitting, kinds, vectors
+from pointspectrum.data.reading import cells, fitting, gephi, identity, kinds, vectors
 from pointspectrum.data.reading.contents import FilePath
 from pointspectrum.data.reading.edges import Edges, read_edges
 from pointspectrum.data.reading.labels import read_labels
@@ -38,7 +38,14 @@ def assemble(sources: Sources, features: FilePath | None, options: Options, keep
     graph = Graph(directed, fit.features, ids, feature_names=fit.names, attributes=attributes, encoding=fit.encoding)
     size = f"Read {counted(graph.n_nodes, 'node')}, {counted(graph.n_edges, 'edge')} and "
     size += f"{counted(graph.n_features, 'feature')}." if graph.n_features else "no features."
-    notes = (size, *edges.notes, edges.irregularities(directed, graph.n_edges), *label_notes, *fit.notes)
+    notes = (
+        size,
+        *edges.notes,
+        edges.irregularities(directed, graph.n_edges),
+        *identity.lookalikes(edges.ids),
+        *label_notes,
+        *fit.notes,
+    )
     return Dataset("files", graph, labels, class_names, notes=notes, own=True)
 
 
@@ -64,7 +71,7 @@ def _features(
         for column in options.ignore
         if table.find(column) is not None or edge_table.find(column) is None
     }
-    given = dict.fromkeys(kinds.gephi_columns(table.names, table.columns), kinds.Kind(None, "written by Gephi"))
+    given = dict.fromkeys(gephi.written_by_gephi(table), kinds.Kind(None, "written by Gephi"))
     for key, kind in (("categories", "category"), ("numbers", "number")):
         given |= {table.names[_node_column(table, column, key)]: kinds.Kind(kind) for column in getattr(options, key)}
     kept = [at for at in range(len(table.names)) if at not in {*nodes.id_columns, label_at, *ignored}]

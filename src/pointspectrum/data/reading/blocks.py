@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from pointspectrum.data.reading import cells, vectors
+from pointspectrum.data.reading import cells, counts, vectors
 from pointspectrum.graph import Matrix
 
 Block = dict[str, Any]
@@ -34,20 +34,17 @@ def parsed(block: Block, columns: Sequence[pa.Array], decimal: str | None) -> Ma
         return cells.as_days(column, name, block["day_first"])[:, None]
     if block["kind"] == "number":
         return cells.as_numbers(column, name, decimal)[:, None]
-    return side_by_side([nonzero(cells.as_numbers(column, name, decimal)) for column in columns], len(column))
+    return counts.side_by_side(
+        [counts.nonzero(cells.as_numbers(column, name, decimal)) for column in columns], len(column)
+    )
 
 
-def nonzero(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.flatnonzero(np.abs(numbers) > 0)
-    return rows, numbers[rows]
-
-
-def side_by_side(columns: Sequence[tuple[np.ndarray, np.ndarray]], n_rows: int) -> sp.csr_matrix:
-    """A matrix from the `nonzero` rows and values of each column."""
-    rows, values = (np.concatenate(parts) for parts in zip(*columns, strict=True))
-    starts = np.cumsum([0, *(len(column[0]) for column in columns)])
-    with np.errstate(over="ignore"):
-        return sp.csc_matrix((values.astype(np.float32), rows, starts), (n_rows, len(columns))).tocsr()
+def infinite_row(values: Matrix) -> int | None:
+    if isinstance(values, np.ndarray):
+        rows = np.flatnonzero(np.isinf(values).any(axis=1))
+    else:
+        rows = np.searchsorted(values.indptr, np.flatnonzero(np.isinf(values.data)), side="right") - 1
+    return int(rows[0]) if len(rows) else None
 
 
 def as_counts(matrix: Matrix) -> sp.csr_matrix:
@@ -84,7 +81,6 @@ def _terms(block: Block, column: pa.Array) -> tuple[np.ndarray, pa.Array]:
 
 def learn_standardising(values: np.ndarray) -> Block:
     """Numbers near the median stay linear and far ones turn logarithmic, so a long tail does not flatten the rest."""
-    values = values[:, ~np.isnan(values).all(axis=0)] if values.shape[1] == 1 else values
     known = values[~np.isnan(values).all(axis=1)]
     sample = np.nan_to_num(known[:: len(known) // _QUANTILE_ROWS + 1].astype(np.float64))
     low, median, high = np.quantile(sample, [0.25, 0.5, 0.75], axis=0)

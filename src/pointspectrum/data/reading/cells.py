@@ -27,7 +27,7 @@ _WRITTEN_WITH = {
 }
 _CLOCK = r"([ T,]+\d{1,2}:\d\d.{0,22})?$"
 _YEAR_FIRST = rf"^\d{{4}}[-/.]\d\d?[-/.]\d\d?{_CLOCK}|^\d{{4}}-(0[1-9]|1[0-2])$"
-_YEAR_LAST = rf"^(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](\d{{4}}|\d\d){_CLOCK}"
+_YEAR_LAST = rf"^(\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d){_CLOCK}"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _MONTH_NAMED = rf"(?i)^([a-z]{{3,9}},? )?(\d\d?[- ]{_MONTH},?[- ]|{_MONTH} (\d\d?,? )?)(\d{{4}}|\d\d){_CLOCK}"
 DATE = "|".join(f"(?:{pattern})" for pattern in (_YEAR_FIRST, _YEAR_LAST, _MONTH_NAMED))
@@ -113,7 +113,7 @@ def as_numbers(column: pa.Array, name: str, decimal: str | None) -> np.ndarray:
     if is_numeric(column) or pa.types.is_boolean(column.type):
         return _floats(column)
     column = as_text(column)
-    if decimal != ",":
+    if decimal != "," or not pc.any(pc.match_substring(column, ".")).as_py():
         try:
             return _floats(column)
         except pa.ArrowInvalid:
@@ -121,8 +121,8 @@ def as_numbers(column: pa.Array, name: str, decimal: str | None) -> np.ndarray:
     coded = column.dictionary_encode()
     typed = pc.replace_substring(pc.utf8_normalize(coded.dictionary, "NFKC"), "−", "-")
     typed = pc.replace_substring_regex(typed, r"\s*\p{Sc}\s*|\s*%$", "")
-    grouped = matches(typed, r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d+)?$")
-    typed = pc.if_else(grouped, pc.replace_substring_regex(typed, "[ '’]", ""), typed)
+    grouped = matches(typed, r"^[-+]?\d{1,3}([ '\x{2019}]\d{3})+([.,]\d+)?$")
+    typed = pc.if_else(grouped, pc.replace_substring_regex(typed, r"[ '\x{2019}]", ""), typed)
     mark = decimal_mark(typed) or decimal
     if mark is None and (unclear := matches(typed, _EITHER_MARK) & matches(typed, ",")).any():
         raise InputError(

@@ -44,6 +44,10 @@ class Contents:
     data: bytes
     format: str
 
+    def utf8(self, encoding: str | None) -> bytes:
+        """Plain ASCII, which most large files are, needs no copy."""
+        return self.data if encoding is None and self.data.isascii() else self.text(encoding).encode()
+
     def text(self, encoding: str | None) -> str:
         try:
             return self.data.decode(encoding or json.detect_encoding(self.data)).removeprefix("\ufeff")
@@ -72,7 +76,7 @@ def load(path: FilePath) -> Contents:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected the path of a file, not {type(path).__name__} data. See Graph.from_frames.")
     file = Path(path).expanduser()
-    name = str(path)
+    name = file.name
     try:
         limits.check(name, file.stat().st_size, limits.FILE_BYTES, "bytes")
         with file.open("rb") as stream:
@@ -116,7 +120,7 @@ def _format(name: str, data: bytes) -> str:
     for kind, magic in _BINARY.items():
         if re.match(magic, data):
             return kind
-    if b"\0\0\0\0" in data[:64] or b"ustar" in data[257:262]:
+    if b"\0\0\0\0" in data[:64] or data[257:265] in (b"ustar\x0000", b"ustar  \0"):
         return "binary"
     head = data[:8192].decode(json.detect_encoding(data), "replace").replace("\r", "\n")
     if not head.strip() and len(data) <= 8192:

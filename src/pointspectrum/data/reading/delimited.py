@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,7 @@ _LONGEST_CELL = 1 << 24
 def read_text(contents: Contents, options: Options, is_edges: bool) -> Table:
     """Every row of the table as text, the header too if there is one."""
     name = contents.name
-    data = contents.text(options.encoding).encode()
+    data = contents.utf8(options.encoding)
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data, separator = _dialect(name, data, options.separator, is_edges)
@@ -37,28 +38,29 @@ def read_text(contents: Contents, options: Options, is_edges: bool) -> Table:
     line, first = sample[start]
     skipped = sum(map(len, islice(io.BytesIO(data), line - 1)))
     body = data[skipped:]
-    if header := layout.commented_header(rows[:start], first, is_edges):
+    if header := layout.commented_header(rows, start, is_edges):
         body, line = separator.join(header).encode() + b"\n" + body, line - 1
     elif body.startswith(b'"') and {len(row) for row in rows[start + 1 :] if row and row[-1]} == {len(first) + 1}:
         body, first = b'""' + separator.encode() + body, ["", *first]  # R's write.table leaves row names unnamed
     n_lines = body.count(b"\n") + (not body.endswith(b"\n"))
-    limits.check(name, n_lines, limits.ROWS, "rows")
-    limits.check(name, len(first), limits.COLUMNS, "columns")
-    limits.check(name, body.count(separator.encode()), limits.CELLS, "cells")
+    limits.check_table(name, n_lines, len(first))
     if columns := _regular_columns(body, separator, len(first), n_lines):
         table = Table(name, column_names([""] * len(first)), columns, "line", np.arange(line, line + n_lines))
     else:
         table = layout.from_rows(name, "line", _rows(name, body, separator, line), len(first))
-    shown = cells.decimal_mark(cell for row in rows[start:] for cell in row[:100] if "," in cell or "." in cell)
-    table.decimal = options.decimal or ("." if separator == "," else shown)
-    if (
-        table.decimal is None
-        and separator == ";"
-        and not any("." in cell for row in rows[start + 1 :] for cell in row if layout.is_number(cell))
-    ):
-        table.decimal = ","
-    has_comments = any(mark in body and b"\n" + mark in body for mark in (b"#", b"%", b"`", b"/"))
-    return layout.tidied(table, rows[:start], has_comments)
+    table.decimal = options.decimal or _decimal_mark(rows[start:], separator)
+    has_comments = any(mark[-1:] in body and mark in body for mark in (b"#", b"%", b"`", b"\n//"))
+    return layout.tidied(table, rows[:start], has_comments, spaced=separator == " ")
+
+
+def _decimal_mark(rows: list[Row], separator: str) -> str | None:
+    """The mark that the numbers prove, or else the one that goes with the separator."""
+    numbers = [cell for row in rows for cell in row[:100] if ("," in cell or "." in cell) and layout.is_number(cell)]
+    if proven := cells.decimal_mark(numbers):
+        return proven
+    if separator == ";" and not any("." in number for number in numbers):
+        return ","
+    return "." if separator == "," else None
 
 
 def _dialect(name: str, data: bytes, separator: str | None, is_edges: bool) -> tuple[bytes, str]:
@@ -92,20 +94,27 @@ def _separator(data: bytes, is_edges: bool) -> str:
         if widths and np.mean(np.array(widths[len(widths) // 2 :]) > 1) >= 0.5:
             split = Counter(width for width in widths if width > 1)
             scores[separator] = split.total() + max(split.values())
+    rows = [row for _, row in _sample(data, " ") if any(row) and not layout.is_comment(row)]
+    if all(
+        len(row) > 2 and "," not in row[0] + row[1] and all(map(layout.is_number, row[2:]))
+        for row in rows[len(rows) // 2 :]
+    ):
+        scores.pop(",", None)  # a b 0,5
     if scores:
         return max(scores, key=scores.__getitem__)
-    rows = [row for _, row in _sample(data, " ") if any(row) and not layout.is_comment(row)]
     one_column = not is_edges and rows and len(rows[0]) == 1 and rows[0][0].casefold() in vocabulary.HEADER_WORDS
     return "," if one_column else " "
 
 
 def _sample(data: bytes, separator: str) -> Iterator[tuple[int, Row]]:
     """The first rows, trimmed, each with its line number. Comments do not count towards them."""
-    head = data if len(data) <= _SAMPLE_BYTES else data[: data.find(b"\n", _SAMPLE_BYTES) + 1 or None]
-    reader = _reader(io.StringIO(head.decode()), separator)
+    head = data[: data.find(b"\n", _SAMPLE_BYTES, _LONGEST_CELL) + 1 or _LONGEST_CELL]
+    reader = _reader(io.StringIO(head.decode(errors="ignore")), separator)
     line, wanted = 1, layout.SAMPLE_ROWS
     try:
         for row in reader:
+            if separator == " " and row and re.match(layout.COMMENT, row[0]):
+                row = [" ".join(row)]
             yield line, [cell.strip() for cell in row]
             line = reader.line_num + 1
             wanted -= bool(row) and not layout.is_comment(row)
@@ -115,7 +124,7 @@ def _sample(data: bytes, separator: str) -> Iterator[tuple[int, Row]]:
         return
 
 
-def _reader(lines: "Iterator[str]", separator: str, strict: bool = False) -> "csv._reader":
+def _reader(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
@@ -132,13 +141,25 @@ def _regular_columns(body: bytes, separator: str, width: int, n_lines: int) -> l
             pa.BufferReader(body),
             pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, cells.TEXT), check_utf8=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, cells.TEXT),
+                check_utf8=False,
+                strings_can_be_null=True,
+                null_values=[""],
+            ),
         )
     except pa.ArrowInvalid:
         return None
     if table.num_rows != n_lines:
         return None
-    return [cells.trimmed(column.combine_chunks()) for column in table.columns]
+    pads = (pad for pad in (b" ", b"\t", b"\0") if pad != separator.encode() or b'"' in body)
+    padded = not body.isascii() or any(pad in body for pad in pads)
+    parts, columns = table.columns[::-1], []
+    del table  # so that each column's chunks are freed as it is put together
+    while parts:
+        column = parts.pop().combine_chunks()
+        columns.append(cells.trimmed(column) if padded else column)
+    return columns
 
 
 def _rows(name: str, body: bytes, separator: str, line: int) -> Iterator[tuple[int, Row]]:

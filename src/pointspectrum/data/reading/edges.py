@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from pointspectrum.data.reading import cells, identity, limits, vocabulary
@@ -15,7 +16,7 @@ from pointspectrum.errors import InputError
 
 @dataclass
 class Edges:
-    """`ends` are two arrays of positions in `ids`, which are text. `whole` is true if the table typed them as numbers."""
+    """`ends` are two arrays of positions in `ids`, which are text. `whole` says that the table had them as numbers."""
 
     ids: pa.Array
     ends: list[np.ndarray]
@@ -101,8 +102,16 @@ def _end_columns(table: Table, options: Options) -> tuple[int, int]:
 
 def _numbers_the_rows(table: Table, at: int) -> bool:
     name = table.names[at]
+    if all(map(is_unnamed, table.names)):  # pandas' index without a header: 0,ann,bo
+        counted_from_zero = [str(row) for row in range(min(len(table), 200))]
+        numbers, *ends = (cells.as_text(column.slice(0, 200)) for column in table.columns[at : at + 3])
+        return (
+            numbers.to_pylist() == counted_from_zero
+            and not any(cells.matches(end, cells.NUMBER).any() for end in ends)
+            and (pc.any(pc.is_in(*ends)).as_py())
+        )
     if is_unnamed(name):
-        return not all(map(is_unnamed, table.names))
+        return True
     return name == "#" or words(name) in (["id"], ["index"], ["edge", "id"], ["edge"], ["row"], ["no"])
 
 

@@ -2,7 +2,7 @@
 
 An encoding is plain data: ``{"format": 1, "decimal": ..., "blocks": [...]}``. Every block has
 
-- ``kind``: number, date, vector (a list of numbers), category, list, text, or counts (many sparse columns, or a sparse vector);
+- ``kind``: number, date, vector (a list of numbers), category, list, text or counts (sparse columns or vectors);
 - ``columns``: the user's names of the columns that it reads, which is one name unless the kind is counts;
 - ``start`` and ``stop``: its slice of the features and of their names;
 - ``scale``: the factor that balances it against the other blocks.
@@ -37,7 +37,7 @@ def encode(attributes: pd.DataFrame, encoding: Encoding) -> Matrix:
     for block in encoding["blocks"]:
         columns = _columns(attributes, block)
         values = _parsed(attributes, encoding, block, columns)
-        if np.isinf(values if isinstance(values, np.ndarray) else values.data).any():
+        if blocks.infinite_row(values) is not None:
             raise InputError(f"The node column {listed(block['columns'], 3)} holds an infinite number.")
         if block["kind"] in ("number", "date") and np.isnan(values).all():
             typed = cells.as_text(columns[0]).drop_null()

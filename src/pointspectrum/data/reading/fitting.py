@@ -6,16 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
-import scipy.sparse as sp
 
-from pointspectrum.data.reading import blocks, cells, kinds, vectors
+from pointspectrum.data.reading import blocks, cells, counts, kinds, vectors
 from pointspectrum.data.reading.blocks import Block
 from pointspectrum.data.reading.encoding import Encoding, stacked
 from pointspectrum.data.reading.table import Table, counted, listed, shortened
 from pointspectrum.errors import InputError
 from pointspectrum.graph import Matrix
 
-_FEWEST_COUNT_COLUMNS = 8
 _MOST_SHARES = 4.0
 _PLURALS = {"number": "numbers", "date": "dates", "category": "categories", "list": "lists", "vector": "vectors"}
 
@@ -31,9 +29,16 @@ class Fit:
 def fit_columns(table: Table, given: Mapping[str, kinds.Kind], day_first: bool | None) -> Fit:
     """Encode every column by its kind, which `given` states for some."""
     found: list[tuple[Block, Matrix]] = []
-    sparse: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+    candidates = counts.Candidates()
     left_out: dict[str, list[str]] = defaultdict(list)
     remarks: list[str] = []
+
+    def keep(block: Block, values: Matrix) -> None:
+        if _varies(values):
+            found.append((block, values))
+        else:
+            left_out["constant" if values.shape[1] else kinds.IDENTIFIES] += block["columns"]
+
     for name, column in zip(table.names, table.columns, strict=True):
         source = f"{table.source}, column {name}"
         kind = given.get(name) or kinds.kind_of(name, column, source, table.decimal)
@@ -42,21 +47,14 @@ def fit_columns(table: Table, given: Mapping[str, kinds.Kind], day_first: bool |
             continue
         block, values = _block(name, column, kind, source, table.decimal, day_first)
         remarks += _checked(table, block, column, values)
-        if block["kind"] == "number" and name not in given and _looks_like_counts(values):
-            sparse[name] = blocks.nonzero(values[:, 0])
-        elif _varies(values):
-            found.append((block, values))
-        else:
-            left_out["constant" if values.shape[1] else kinds.IDENTIFIES].append(name)
-    counts = _count_columns(sparse, alone=not found)
-    for name in [name for name in sparse if name not in counts]:
-        block = {"kind": "number", "columns": [name]}
-        if _varies(values := blocks.parsed(block, [table.columns[table.names.index(name)]], table.decimal)):
-            found.append((block, values))
-        else:
-            left_out["constant"].append(name)
-    if counts:
-        found.append(({"kind": "counts", "columns": list(counts)}, blocks.side_by_side([*counts.values()], len(table))))
+        if block["kind"] != "number" or name in given or not candidates.offer(name, values[:, 0]):
+            keep(block, values)
+    bag = candidates.chosen(alone=not found)
+    for name, column in zip(table.names, table.columns, strict=True):
+        if name in candidates.entries and name not in bag:
+            keep(*_block(name, column, kinds.Kind("number"), table.source, table.decimal, day_first))
+    if bag:
+        found.append(({"kind": "counts", "columns": list(bag)}, counts.side_by_side([*bag.values()], len(table))))
     order = {name: at for at, name in enumerate(table.names)}
     found.sort(key=lambda entry: order[entry[0]["columns"][0]])
     fit = _balanced(found, table.decimal) if found else Fit()
@@ -64,7 +62,7 @@ def fit_columns(table: Table, given: Mapping[str, kinds.Kind], day_first: bool |
         fit.notes.append(
             "Not features: " + "; ".join(f"{listed(names)} ({why})" for why, names in left_out.items()) + "."
         )
-    fit.notes += remarks if len(remarks) <= 4 else [*remarks[:3], f"So it is with {len(remarks) - 3} more columns."]
+    fit.notes += remarks if len(remarks) <= 4 else [*remarks[:3], f"{len(remarks) - 3} more columns have such cells."]
     return fit
 
 
@@ -75,7 +73,7 @@ def _block(
     if kind.name == "vector":
         matrix = vectors.unpacked(column, source, block.setdefault("separator", None), block.get("width"))
         block["width"] = matrix.shape[1]
-        if not isinstance(matrix, np.ndarray) or _looks_like_counts(matrix):
+        if not isinstance(matrix, np.ndarray) or counts.are_sparse_counts(matrix):
             return block | {"kind": "counts"}, blocks.as_counts(matrix)
         return block, matrix
     if kind.name == "number":
@@ -90,12 +88,7 @@ def _block(
 def _checked(table: Table, block: Block, column: pa.Array, values: Matrix) -> list[str]:
     """Refuse infinite numbers, and say which cells hold something else than their column's kind."""
     name = block["columns"][0]
-    if np.isinf(values if isinstance(values, np.ndarray) else values.data).any():
-        row = int(
-            np.asarray(abs(values).sum(axis=1) == np.inf).argmax()
-            if sp.issparse(values)
-            else np.isinf(values).any(axis=1).argmax()
-        )
+    if (row := blocks.infinite_row(values)) is not None:
         raise InputError(f"{table.place(row)}: {name} is infinite. Correct or empty the cell, or ignore the column.")
     if block["kind"] not in ("number", "date") or np.isnan(values).sum() == column.null_count:
         return []
@@ -112,25 +105,6 @@ def _varies(values: Matrix) -> bool:
     if isinstance(values, np.ndarray):
         return bool((np.fmax.reduce(values) > np.fmin.reduce(values)).any())
     return (values.max(axis=0) != values.min(axis=0)).nnz > 0
-
-
-def _looks_like_counts(values: np.ndarray) -> bool:
-    """Whether numbers are flags, or never negative and mostly zero."""
-    positive, zero = np.count_nonzero(values > 0), np.count_nonzero(values == 0)
-    return not (values < 0).any() and (zero >= max(positive, 1) or np.count_nonzero(values == 1) == positive)
-
-
-def _count_columns(
-    sparse: dict[str, tuple[np.ndarray, np.ndarray]], alone: bool
-) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """The columns that form a bag of words. One on a much larger scale, such as an amount of money, does not belong."""
-    sizes = {name: values.mean() for name, (_, values) in sparse.items() if len(values)}
-    if not sizes:
-        return {}
-    largest = 20 * np.median(list(sizes.values()))
-    alike = {name: column for name, column in sparse.items() if sizes.get(name, 0) <= largest}
-    only_flags = alone and len(sizes) > 1 and set(sizes.values()) == {1}
-    return alike if len(alike) >= _FEWEST_COUNT_COLUMNS or only_flags else {}
 
 
 def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
@@ -164,7 +138,11 @@ def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
     used = defaultdict(list)
     for block, _ in found:
         used[_PLURALS.get(block["kind"], block["kind"])] += block["columns"]
-    note = "Features: " + "; ".join(f"{listed(columns)} ({kind})" for kind, columns in used.items()) + "."
+    note = (
+        "Features: "
+        + "; ".join(f"{listed(columns, 12 if len(columns) <= 12 else 3)} ({kind})" for kind, columns in used.items())
+        + "."
+    )
     return Fit(
         stacked(parts), names, {"format": 1, "decimal": decimal, "blocks": [block for block, _ in found]}, [note]
     )

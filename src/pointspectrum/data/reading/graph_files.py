@@ -95,7 +95,8 @@ def read_pajek(contents: Contents, encoding: str | None) -> tuple[Table, Table]:
     limits.check(name, len(contents.data), limits.MARKUP_BYTES, "bytes")
     labels: list[str | None] = []
     edges: list[tuple[int, int, int, str]] = []
-    section, skipped, matrix_row, first_mode = "", [], 0, 0
+    skipped: dict[str, None] = {}
+    section, matrix_row, first_mode = "", 0, 0
     for number, line in enumerate(io.StringIO(contents.text(encoding), newline=None), 1):
         parts = line.split()
         if not parts or parts[0].startswith("%"):
@@ -112,10 +113,13 @@ def read_pajek(contents: Contents, encoding: str | None) -> tuple[Table, Table]:
                 elif section == "*vertices":
                     section = ""  # the values of a partition or a vector
                 elif section not in ("*network", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix"):
-                    skipped.append(line.strip())
+                    skipped[line.strip()] = None
             elif section == "*vertices":
                 label = re.match(r'\s*\S+\s*(?:"([^"]*)"|(\S*))', line)
-                labels[_vertex(parts[0], labels) - 1] = label and (label[1] or label[2])
+                assert label is not None
+                labels[_vertex(parts[0], labels) - 1] = label[1] or label[2]
+                if line[label.end() :].strip():
+                    skipped["the layout of the vertices"] = None
             elif section in ("*edges", "*arcs"):
                 weight = parts[2] if parts[2:] and not parts[2].isalpha() else "1"
                 edges.append((number, _vertex(parts[0], labels), _vertex(parts[1], labels), weight))
@@ -134,7 +138,7 @@ def read_pajek(contents: Contents, encoding: str | None) -> tuple[Table, Table]:
             ) from error
     lines, sources, targets, weights = zip(*edges, strict=True) if edges else ((), (), (), ())
     columns = [pa.array(sources, pa.int64()), pa.array(targets, pa.int64()), pa.array(weights, cells.TEXT)]
-    notes = [f"{name}: skipped the sections {listed(skipped)}."] if skipped else []
+    notes = [f"{name}: skipped {listed(list(skipped))}."] if skipped else []
     return (
         Table(name, ["source", "target", "weight"], columns, "line", np.array(lines), notes=notes),
         Table(name, ["id", "label"], [pa.array(np.arange(1, len(labels) + 1)), frames.as_column(labels)], "vertex"),

@@ -20,33 +20,33 @@ def edge_header(table: Table, nodes: Table | None, options: Options) -> bool:
         return options.header
     first = table.row(0)
     named = vocabulary.end_columns(first)
-    if not first[0] or _mentions(first, options.source, options.target, options.weight):
-        return True
-    if named and words(first[named[0]])[0] in ("source", "src") and not re.search(r"\d", first[named[0]]):
-        return True
     ends = named or _given_ends(table, options)
     names, below = [first[at] for at in ends], [table.columns[at].slice(1) for at in ends]
-    if _text_above_numbers(table, [at for at in range(len(first)) if at not in ends]):
+    seen_below = [cell for column in below for cell in _sample(column).to_pylist()]
+    if not first[0] or _mentions(first, options.source, options.target, options.weight):
         return True
-    # Files that were joined end to end repeat their header, which does not make its names nodes.
-    repeats = pc.and_(*(pc.equal(column, name) for column, name in zip(below, names, strict=True))).fill_null(False)
-    if named and not re.search(r"\d", names[0]):
-        below = [column.filter(pc.invert(repeats)) for column in below]
+    if vocabulary.surely_names_ends(first, seen_below) and (
+        words(names[0])[0] == "source" or not _occur(names, _without_repeats(names, below))
+    ):
+        return True
     if any(map(layout.is_number, names)) or _occur(names, below) or (nodes and _occur(names, _below_header(nodes))):
+        return False
+    if _text_above_numbers(table, [at for at in range(len(first)) if at not in ends or first[at].lower() == "id"]):
+        return True
+    if any(vocabulary.built_alike(name, seen_below) for name in names):
         return False
     if all(_stands_out(name, column) for name, column in zip(names, below, strict=True)):
         return True
-    if (
-        all(re.search(r"\d", name) for name in names)
-        and _shares_shape(names[0], below[0])
-        and not _stem_is_new(names, below)
-    ):
-        return False
-    if named or all(vocabulary.HEADER_WORDS & set(words(name)) for name in names):
+    wordy = [bool(vocabulary.HEADER_WORDS & set(words(name))) for name in names]
+    if (named and not names[0].isupper()) or all(wordy) or vocabulary.weight_column(first) is not None:
         return True
+    if all(_shape(name) in ("code", "address") and _shape(name) in map(_shape, seen_below) for name in names):
+        return False
     if nodes and _mostly_among(below[0], _below_header(nodes)):
         return True
     if _lone_pairs_are_rare(below):
+        if any(wordy):
+            return True
         raise InputError(
             f"{table.place(0)} ({listed(first)}) may be a header or an edge: these names occur nowhere else. "
             f"Set {setting('header', True)} if it names the columns, or dataset.header=false."
@@ -58,19 +58,20 @@ def node_header(table: Table, edges: Table, options: Options) -> bool:
     if options.node_header is not None:
         return options.node_header
     first = table.row(0)
-    if _mentions(first, options.id, options.label) or vocabulary.id_column(first) is not None:
-        return True
     at = (None if options.id is None else table.find(options.id)) or 0
-    if not first[at] or (len(first) > 3 and first == [str(position) for position in range(len(first))]):
+    usual = vocabulary.id_column(first)
+    from_pandas = len(first) > 3 and first == [str(position) for position in range(len(first))]
+    if _mentions(first, options.id, options.label) or usual == at or not first[at] or from_pandas:
         return True
     if _occur([first[at]], edges.columns[:3]):
         return False
-    if _text_above_numbers(table, range(len(first))) or _stands_out(first[at], table.columns[at].slice(1)):
+    if usual is not None or _text_above_numbers(table, range(len(first))):
+        return True
+    if _stands_out(first[at], table.columns[at].slice(1)) or _numbers_columns(first):
         return True
     looked_at = zip(first[:_COLUMNS_LOOKED_AT], table.columns, strict=False)
-    return not any(
-        re.match(r"\W?\d", cell) or _occur([cell], [column.slice(1)]) for cell, column in looked_at
-    ) and not (re.search(r"\d", first[at]))
+    like_data = any(re.match(r"\W?\d", cell) or _occur([cell], [column.slice(1)]) for cell, column in looked_at)
+    return not (like_data or re.search(r"\d", first[at]))
 
 
 def with_header(table: Table) -> Table:
@@ -130,30 +131,32 @@ def _text_above_numbers(table: Table, positions: Sequence[int]) -> bool:
 
 
 def _shape(cell: str) -> str:
-    """What kind of id a cell looks like: n12 and n7 have one shape, Ann Lee and Bo Ek another, friend a third."""
+    """What kind of id a cell looks like: a number, a code such as n12, an address or a word."""
     if re.search(r"\d", cell):
         return "number" if layout.is_number(cell) else "code"
     if re.search("[@/]", cell):
         return "address"
-    return "upper" if cell.isupper() else "capitalised" if cell[:1].isupper() else "lower"
-
-
-def _shares_shape(name: str, column: pa.Array) -> bool:
-    return _shape(name) in map(_shape, _sample(column).to_pylist())
+    return "word"
 
 
 def _stands_out(name: str, column: pa.Array) -> bool:
+    """Whether the ids below are all numbers, codes or addresses, and the name is not."""
     shapes = [_shape(cell) for cell in _sample(column).to_pylist()]
-    return (
-        len(shapes) >= 5 and len(set(shapes)) == 1 and shapes[0] in ("number", "address") and _shape(name) != shapes[0]
-    )
+    alike = len(set(shapes)) == 1 and shapes[0] in ("number", "code", "address")
+    return alike and _shape(name) not in (shapes[0], "number") and (len(shapes) >= 5 or name.islower())
 
 
-def _stem_is_new(names: Sequence[str], below: Sequence[pa.Array]) -> bool:
-    """Whether the row is like gene1,gene2 above ids that do not begin with gene."""
-    stem = names[0][:-1]
-    numbered = [name[-1] for name in names] == ["1", "2"] and names[1][:-1] == stem and len(stem) > 1
-    return numbered and not any(pc.any(pc.starts_with(_sample(column), stem)).as_py() for column in below)
+def _numbers_columns(row: Sequence[str]) -> bool:
+    """Whether a row is like country,2019,2020 or word,0,1,2."""
+    if layout.is_number(row[0]) or len(row) < 3 or not all(re.fullmatch("[0-9]{1,6}", cell) for cell in row[1:]):
+        return False
+    return set(np.diff([int(cell) for cell in row[1:]])) == {1} and (len(row) > 3 or int(row[1]) > 1000)
+
+
+def _without_repeats(names: Sequence[str], below: Sequence[pa.Array]) -> list[pa.Array]:
+    """Files that were joined end to end repeat their header, which does not make its names nodes."""
+    repeats = pc.and_(*(pc.equal(column, name) for column, name in zip(below, names, strict=True))).fill_null(False)
+    return [column.filter(pc.invert(repeats)) for column in below] if repeats.true_count else list(below)
 
 
 def _lone_pairs_are_rare(below: Sequence[pa.Array]) -> bool:

@@ -40,6 +40,18 @@ def merged(groups: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
     return every.filter(is_first), np.split(codes, np.cumsum([len(group) for group in groups])[:-1])
 
 
+def lookalikes(ids: pa.Array) -> list[str]:
+    """A note if some ids may be one node typed in two ways. They stay apart, since they may be two."""
+    folded = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(ids, "NFKC")), ".")
+    if folded.equals(ids):
+        return []
+    codes = folded.dictionary_encode().indices.to_numpy()
+    if not (repeats := np.flatnonzero(codes != np.arange(len(codes)))).size:
+        return []
+    pair = " and ".join(shortened(ids[at]) for at in (codes[repeats[0]], repeats[0]))
+    return [f"Ids that differ only in letter case or form, such as {pair}, are separate nodes."]
+
+
 def without_float_suffix(groups: Sequence[pa.Array], source: str, notes: list[str]) -> list[pa.Array]:
     """Undo what pandas does to a column of whole numbers with a gap: all of it reads 7.0 where another reads 7."""
 
@@ -74,7 +86,9 @@ def dropped_total(table: Table) -> Table:
 
 def require_distinct(table: Table, at: int, ids: pa.Array) -> None:
     if ids.null_count:
-        raise InputError(f"{table.place(int(cells.present(ids).argmin()))}: the node has no id in {table.names[at]}.")
+        raise InputError(
+            f"{table.place(int(cells.present(ids).argmin()))}: {table.names[at]} is empty, but every node needs an id."
+        )
     codes = keys(ids).dictionary_encode().indices.to_numpy()
     if (repeats := codes != np.arange(len(codes))).any():
         row = int(repeats.argmax())

@@ -87,7 +87,7 @@ def _id_column(table: Table, ids: pa.Array, wanted: Column | None) -> int:
     much_better = fits[best] >= 0.9 * possible and matched < 0.5 * possible
     if matched >= _HARDLY_ANY * possible and not much_better:
         return at
-    problem = f"Only {matched:,} of the {len(ids):,} nodes in the edges are in the column {table.names[at]} of {table.source}."
+    problem = f"The column {table.names[at]} of {table.source} has {matched:,} of the {len(ids):,} ids in the edges."
     if fits[best] >= _HARDLY_ANY * possible:
         name = table.names[best]
         raise InputError(f"{problem} The column {name} has {fits[best]:,} of them: set {setting('id', name)}.")

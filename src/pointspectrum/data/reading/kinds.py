@@ -1,7 +1,5 @@
 """What kind of feature a node column is, or why it is none."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,17 +12,6 @@ from pointspectrum.data.reading.table import is_unnamed, plain, words
 
 IDENTIFIES = "only identifies rows"
 _SAMPLE = 20_000
-_GEPHI_ONLY = {
-    *("modularityclass", "timeset", "closnesscentrality", "harmonicclosnesscentrality", "betweenesscentrality"),
-    *("pageranks", "componentnumber", "strongcompnum", "eigencentrality", "statinfclass"),
-}
-# Users have columns by these names too, so they count as Gephi's only in a table that shows other signs of it.
-_GEPHI_STATISTICS = {
-    *("degree", "indegree", "outdegree", "weighteddegree", "weightedindegree", "weightedoutdegree", "eccentricity"),
-    *("clustering", "clusteringcoefficient", "triangles", "numberoftriangles", "authority", "hub", "pagerank"),
-    *("closenesscentrality", "harmonicclosenesscentrality", "betweennesscentrality", "eigenvectorcentrality"),
-}
-_DRAWING = {"x", "y", "z", "size", "r", "g", "b", "a", "color", "colour"}
 
 
 @dataclass
@@ -34,25 +21,6 @@ class Kind:
     name: str | None
     reason: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
-
-
-def gephi_columns(names: Sequence[str], columns: Sequence[pa.Array]) -> set[str]:
-    """The columns that a drawing program added: layout, colour, modularity class and other statistics."""
-    bare = {name: plain(re.sub(r" \(\d+\)$", "", name)) for name in names}
-    there = set(bare.values())
-    theirs = _GEPHI_ONLY | {"graphics", "viz", "labelgraphics"}
-    if there & _GEPHI_ONLY:
-        theirs |= _GEPHI_STATISTICS
-    if {"x", "y"} <= there and (there & _GEPHI_ONLY or "label" in there or {"r", "g", "b"} <= there):
-        theirs |= _DRAWING
-    elif {"r", "g", "b"} <= there and (there & _GEPHI_ONLY or "label" in there):
-        theirs |= {"r", "g", "b", "size"}
-    found = {name for name in names if bare[name] in theirs}
-    for name, column in zip(names, columns, strict=True):
-        if bare[name] in ("color", "colour") and cells.is_text(column):
-            if cells.matches(column.drop_null(), r"^#[0-9a-fA-F]{6,8}$").all():
-                found |= {name} | {other for other in names if bare[other] in _DRAWING and {"x", "y"} <= there}
-    return found
 
 
 def kind_of(name: str, column: pa.Array, source: str, decimal: str | None) -> Kind:
@@ -66,9 +34,9 @@ def kind_of(name: str, column: pa.Array, source: str, decimal: str | None) -> Ki
         return _kind_of_list(_sample(column), None) or Kind(None, "no item repeats")
     if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
         return Kind(None, "nested or binary")
-    if plain(name) == "label":
-        return Kind(None, "a name or a class: see dataset.label")
     sample = _sample(column)
+    if plain(name) == "label":
+        return Kind(None, IDENTIFIES if _repeated_share(sample) < 0.5 else "looks like a class: see dataset.label")
     if not cells.is_text(column):
         if cells.is_numeric(column) or pa.types.is_boolean(column.type):
             return _kind_of_numbers(name, cells.as_numbers(sample, source, decimal))
@@ -113,15 +81,11 @@ def _kind_of_numbers(name: str, numbers: np.ndarray) -> Kind:
     named = words(name) or [""]
     distinct = len(np.unique(numbers))
     if distinct > 0.9 * len(numbers):
-        counts_rows = (
-            numbers.min() in (0, 1) and np.ptp(numbers) == distinct - 1 and (distinct >= 5 or is_unnamed(name))
-        )
-        serial = distinct >= 10 and numbers.min() >= 1e6 and len(np.unique(np.floor(np.log10(numbers)))) == 1
-        serial = serial and is_unnamed(name) or serial and named[-1] in ("number", "num", "account")
-        old_index = name.lower().startswith(("unnamed", "__index", "...")) or name == "column 0"
-        if counts_rows or serial or old_index or _names_an_identifier(named):
+        in_sequence = np.ptp(numbers) == distinct - 1 and distinct >= (5 if numbers.min() in (0, 1) else 20)
+        old_index = is_unnamed(name) and (name == "column 0" or not name.startswith("column"))
+        if in_sequence or old_index or _names_an_identifier(named):
             return Kind(None, IDENTIFIES)
-    if named[-1] in vocabulary.CODE_WORDS:
+    if named[-1] in vocabulary.CODE_WORDS and np.mean(numbers == 0) < 0.7:
         return _kind_of_codes(pa.array(numbers))
     return Kind("number")
 
@@ -152,9 +116,7 @@ def _kind_of_text(name: str, sample: pa.Array) -> Kind:
 
 
 def _are_addresses(sample: pa.Array) -> bool:
-    return cells.matches(sample, r"^\S+@\S+$|^https?://\S+$|^[+(]?\d[\d ()./-]{6,}$").mean() >= 0.9 and not (
-        cells.matches(sample, r"\d\.\d+ ").any()
-    )
+    return cells.matches(sample, r"^\S+@\S+$|^https?://\S+$|^[+(]\d[\d ()./-]{6,}$").mean() >= 0.9
 
 
 def _repeats(items: pa.Array) -> np.ndarray:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pointspectrum.data.reading import cells, limits, vocabulary
 from pointspectrum.data.reading.options import setting
-from pointspectrum.data.reading.table import Table, column_names, counted, shortened, words
+from pointspectrum.data.reading.table import Table, column_names, counted, shortened
 from pointspectrum.errors import InputError
 
 Row = list[str]
@@ -27,7 +27,8 @@ def is_number(cell: str) -> bool:
 
 
 def is_comment(row: Row) -> bool:
-    return bool(row and re.match(COMMENT, row[0]))
+    """A lone # before other cells is no comment: it heads a column of row numbers."""
+    return bool(row and re.match(COMMENT, row[0])) and not (row[0] == "#" and any(row[1:]))
 
 
 def table_start(rows: Sequence[Row], is_edges: bool) -> int | None:
@@ -38,26 +39,36 @@ def table_start(rows: Sequence[Row], is_edges: bool) -> int | None:
     later = [rows[at] for at in body[len(body) // 2 :]]
     width = Counter(len(row) for row in later).most_common(1)[0][0]
     filled = float(np.median([_filled(row) for row in later]))
+    full_rows = [rows[at] for at in body if _filled(rows[at]) >= filled]
     seen = Counter(cell for at in body for cell in set(rows[at][:2]) if cell)
 
     def could_be_data(row: Row) -> bool:
-        if _filled(row) < min(filled, 2) and is_edges:
+        if _filled(row) < min(filled, 2) and (is_edges or len(row) != width):
             return False
-        return is_number(row[0]) or seen[row[0]] > 1 or (is_edges and len(row) == width and seen[row[1 % width]] > 1)
+        fits = [is_number(cell) or seen[cell] > 1 for cell in row[: 1 + is_edges]]
+        return all(fits) or (len(row) == width and (fits[0] or (seen[row[1 % width]] > 1 and is_edges)))
 
-    candidates = body[:_MOST_TITLE_ROWS]
-    for at in candidates[:-1] or candidates:
-        if _filled(rows[at]) >= min(filled, 2) and _names_columns(rows[at], is_edges) and len(rows[at]) >= filled - 1:
+    def is_remark(row: Row) -> bool:
+        return row[0].endswith(":") or (row[0][:1] in ("#", "%") and all(is_number(other[0]) for other in later))
+
+    candidates, passed_full_row = body[:_MOST_TITLE_ROWS], False
+    for at in candidates:
+        row = rows[at]
+        wide_enough = _filled(row) >= min(filled, 2) and len(row) >= filled - 1
+        # Further down a node table, ID is more likely Idaho or Indonesia than a header.
+        in_place = is_edges or not passed_full_row or not any(rows[at - 1]) or row[0] in ("id", "Id")
+        if wide_enough and in_place and _names_columns(row, full_rows, is_edges):
             return at
-        if could_be_data(rows[at]) and _filled(rows[at]) >= filled:
-            break
+        if _filled(row) >= filled and not is_remark(row):
+            passed_full_row = True
+            if could_be_data(row):
+                break
     for at in candidates:
         row = rows[at]
         full = _filled(row) >= min(filled, 2) and (len(row) == width or _filled(row) >= filled - 1 > 1)
-        # Export details such as "Date:,2024-05-01" stand in a block of their own, and are narrower than the table.
+        # Export details such as "Date,2024-05-01" stand in a block of their own, and are narrower than the table.
         apart = not all(any(other) for other in rows[at : at + 6]) and _filled(row) < filled
-        remark = row[0].endswith(":") or (row[0][:1] in ("#", "%") and all(is_number(other[0]) for other in later))
-        if could_be_data(row) or (full and not apart and not remark):
+        if could_be_data(row) or (full and not apart and not is_remark(row)):
             return at
     return body[0]
 
@@ -66,22 +77,20 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _names_columns(row: Row, is_edges: bool) -> bool:
-    if not is_edges:
-        return vocabulary.id_column(row) is not None
-    ends = vocabulary.end_columns(row)
-    return ends is not None and not {"1", "a", "u", "i"} & set(words(row[ends[0]]))
+def _names_columns(row: Row, others: Sequence[Row], is_edges: bool) -> bool:
+    if is_edges:
+        return vocabulary.surely_names_ends(row, (cell for other in others for cell in other[:3]))
+    return vocabulary.id_column(row) is not None
 
 
-def commented_header(above: Sequence[Row], first: Row, is_edges: bool) -> Row | None:
+def commented_header(rows: Sequence[Row], start: int, is_edges: bool) -> Row | None:
     """Column names in the comment just above the data, as SNAP and numpy.savetxt write them."""
-    row = next((row for row in reversed(above) if any(row)), None)
-    if row is None or row[0][:1] not in ("#", "%") or _names_columns(first, is_edges):
+    row = next((row for row in reversed(rows[:start]) if any(row)), None)
+    if row is None or row[0][:1] not in ("#", "%") or _names_columns(rows[start], rows[start + 1 :], is_edges):
         return None
     names = [row[0].lstrip("#% "), *row[1:]]
-    names = names if names[0] else names[1:]
-    names = names if len(names) > 1 else " ".join(names).split()
-    return names if len(names) == len(first) and _names_columns(names, is_edges) else None
+    names = names if len(names) > 1 else names[0].split()
+    return names if len(names) == len(rows[start]) and _names_columns(names, rows[start:], is_edges) else None
 
 
 def from_rows(source: str, unit: str, rows: Iterable[tuple[int, Row]], width: int) -> Table:
@@ -118,13 +127,13 @@ def from_rows(source: str, unit: str, rows: Iterable[tuple[int, Row]], width: in
     return Table(source, column_names([""] * width), columns, unit, np.concatenate(numbers))
 
 
-def tidied(table: Table, above: Sequence[Row], has_comments: bool) -> Table:
+def tidied(table: Table, above: Sequence[Row], has_comments: bool = True, spaced: bool = False) -> Table:
     """The table without blank rows, comments and empty margins, with a note on what was passed over."""
     blank = ~cells.present(table.columns[0])
     for column in table.columns[1:]:
         if blank.any():
             blank &= ~cells.present(column)
-    comments = _comments(table) if has_comments else np.zeros(len(table), bool)
+    comments = _comments(table, spaced) if has_comments else np.zeros(len(table), bool)
     titles = [row for row in above if any(row) and row[0][:1] not in ("#", "%") and not is_comment(row)]
     if titles:
         title = shortened(" ".join(filter(None, titles[0])))
@@ -140,14 +149,15 @@ def tidied(table: Table, above: Sequence[Row], has_comments: bool) -> Table:
     return table
 
 
-def _comments(table: Table) -> np.ndarray:
+def _comments(table: Table, spaced: bool) -> np.ndarray:
     first = table.columns[0]
     marked = pc.is_in(pc.utf8_slice_codeunits(first, 0, 1), pa.array(list("#%/`"), cells.TEXT))
     rows = np.flatnonzero(marked.to_numpy(zero_copy_only=False))
     comments = np.zeros(len(table), bool)
     comments[rows] = cells.matches(first.take(rows), COMMENT)
-    # A lone # can also head a column of row numbers.
-    comments[0] &= first[0].as_py() != "#"
+    if not spaced and len(table.columns) > 1:
+        lone = cells.matches(first.take(rows), "^[#%]$") & cells.present(table.columns[1].take(rows))
+        comments[rows[lone]] = False
     unclear = rows[~comments[rows] & cells.matches(first.take(rows), "^[#%]") & (rows > 0)]
     others = first.filter(pc.invert(marked)).slice(1, SAMPLE_ROWS).drop_null()
     if len(others) > len(unclear) and cells.matches(others, f"^{_NUMERIC}$").all():

@@ -8,6 +8,7 @@ GML_BYTES = 200_000_000  # its parser holds the whole file as Python objects
 NODES = 20_000_000
 ROWS = 100_000_000
 COLUMNS = 100_000
+FEATURES = 10_000_000  # of a sparse features file
 CELLS = 500_000_000
 SHEET_CELLS = 50_000_000
 

@@ -108,6 +108,7 @@ def with_feature_file(nodes: Nodes, path: FilePath) -> tuple[Nodes, Matrix]:
     if file.format not in matrices.FORMATS:
         raise InputError(f"dataset.features takes .npy, .npz or .mtx. If {file.name} is a table, it is dataset.nodes.")
     matrix = _finite(file.name, matrices.read_matrix(file))
+    limits.check(file.name, matrix.shape[1], limits.FEATURES, "features")
     n_rows, edges = matrix.shape[0], nodes.edges
     if nodes.n_listed is None:
         numbers = _as_integers(edges.ids)

@@ -23,14 +23,14 @@ def read_sheet(contents: Contents, options: Options, is_edges: bool) -> Table:
     with parsing(contents.name, "a workbook", CalamineError, zipfile.BadZipFile):
         _check_extent(contents)
         book = CalamineWorkbook.from_filelike(io.BytesIO(contents.data))
-        sheet = book.get_sheet_by_name(_chosen_sheet(contents.name, book, options, is_edges))
+        sheet = book.get_sheet_by_name(_chosen_sheet(contents.name, book, options, is_edges), load_merged_cells=False)
         rows = _rows(sheet)
     source = contents.name if len(book.sheet_names) == 1 else f"{contents.name} (sheet {sheet.name})"
     start = layout.table_start(rows[: layout.SAMPLE_ROWS], is_edges)
     if start is None:
         raise InputError(f"{source} holds no rows.")
     numbered = enumerate(rows[start:], start + 1 + (sheet.start or (0, 0))[0])
-    table = layout.tidied(layout.from_rows(source, "row", numbered, len(rows[start])), rows[:start], has_comments=True)
+    table = layout.tidied(layout.from_rows(source, "row", numbered, len(rows[start])), rows[:start])
     table.decimal = options.decimal or cells.decimal_mark(cell for row in rows[: layout.SAMPLE_ROWS] for cell in row)
     return table
 
@@ -66,7 +66,7 @@ def _chosen_sheet(name: str, book: CalamineWorkbook, options: Options, is_edges:
     names = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == shown] or book.sheet_names
 
     def head(sheet: str) -> list[Row]:
-        return _rows(book.get_sheet_by_name(sheet), 30)
+        return _rows(book.get_sheet_by_name(sheet, load_merged_cells=False), 30)
 
     usual_columns = vocabulary.end_columns if is_edges else vocabulary.id_column
     for fits in (
