@@ -45,9 +45,6 @@ def sweep() -> float:
 
 def joblib() -> None:
     serial = sweep()
-    # Joblib shares the cores out among its workers unless these are set.
-    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.pop(name, None)
     seconds, fitting = timed([*GRID, "hydra/launcher=joblib"])
     print(f"48 jobs under joblib: {seconds:.0f} s, with {fitting:.0f} s of fits: {serial / seconds:.2f}× the speed")
 

@@ -8,5 +8,7 @@ mem_gb: 8
 timeout_min: 60
 # A job that is pre-empted or runs out of time is requeued, and resumes from its last checkpoint.
 max_num_timeout: 20
+setup:
+  - export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK
 additional_parameters:
   requeue: true

@@ -25,104 +25,117 @@ from pointspectrum.runs.manifest import Job
 from pointspectrum.runs.mistakes import FORESEEN, explain
 from pointspectrum.runs.results import FORMAT, RESULT, write_json
 from pointspectrum.runs.settings import Settings, read_settings
+from pointspectrum.training.runtime import Runtime
 
-_UNSET = {"k": None, "encoder": None, "n_clusters": None}
 LIBRARIES = ("pointspectrum", "torch", "pytorch-lightning", "numpy", "scipy", "scikit-learn")
+_UNSET = {"k": None, "encoder": None, "n_clusters": None}
 
 
 def run_job(config: DictConfig) -> None:
     """Run the job that `config` describes. In a sweep, a failure is recorded and the next job goes ahead."""
-    hydra: Any = HydraConfig.get()
-    folder = Path(hydra.runtime.output_dir)
+    job = _Runner(config, HydraConfig.get())
     try:
-        result = _result(config, hydra, folder)
+        result = job.run()
     except Exception as error:
         result = {"status": "left no result", "error": explain(error)}
-    if hydra.mode == RunMode.MULTIRUN:
+    if not job.alone:
         detail = f" in {result['seconds']['total']:.1f} s" if result["status"] == "ok" else f": {result['error']}"
-        console.say(f"Job {folder.name} {result['status']}{detail}")
+        console.say(f"Job {job.folder.name} ({console.describe(job.overrides)}) {result['status']}{detail}")
     elif result["status"] == "ok":
-        console.show_result(result, folder)
+        console.show_result(result, job.folder)
     else:
         # Hydra would add lines of its own to any other exception.
         raise SystemExit(result["error"])
 
 
-def _result(config: DictConfig, hydra: Any, folder: Path) -> dict[str, Any]:
-    parsed = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
-    overrides = {override.key_or_group: override.value() for override in parsed}
-    try:
-        settings = read_settings(config, hydra.runtime.choices, overrides)
-    except InputError:
-        if not any(override.startswith("hydra.run.dir=") for override in hydra.overrides.hydra):
+class _Runner:
+    def __init__(self, config: DictConfig, hydra: Any) -> None:
+        self.config, self.hydra = config, hydra
+        self.folder = Path(hydra.runtime.output_dir)
+        self.alone = hydra.mode == RunMode.RUN
+        parsed = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
+        self.overrides = {override.key_or_group: override.value() for override in parsed}
+
+    def run(self) -> dict[str, Any]:
+        """The content of `result.json`, found or made."""
+        settings = self._settings()
+        with locked(self.folder):
+            found = Job.read(self.folder, settings.key, self.overrides).result
+            if found and found["status"] == "ok":
+                console.say(f"{console.short(self.folder)} is already finished.")
+                return found
+            claim(self.folder, settings)
+            if self.alone:
+                console.say(f"Running in {console.short(self.folder)}")
+            result = _blank_result(settings, self.overrides)
+            logger: Logger = instantiate(self.config.logger)
+            try:
+                self._attempt(settings, result, logger)
+                write_json(self.folder / RESULT, result)
+            finally:
+                logger.finish(result)
+            # A failed job keeps its checkpoints: a full disk need not cost it its training.
             with suppress(OSError):
-                folder.rmdir()
-        raise
+                (remove if result["status"] == "ok" else Path.rmdir)(self.folder / CHECKPOINTS)
+            return result
 
-    with locked(folder):
-        result = Job.read(folder, settings.key, overrides).result
-        if result and result["status"] == "ok":
-            console.say(f"{console.short(folder)} is already finished.")
-        else:
-            claim(folder, settings)
-            result = _blank_result(settings, overrides)
-            _attempt(config, hydra, settings, folder, result)
-    return result
+    def _settings(self) -> Settings:
+        try:
+            return read_settings(self.config, self.hydra.runtime.choices, self.overrides)
+        except InputError:
+            # Hydra has already made the folder, and a refused command should leave none in logs/.
+            if not any(override.startswith("hydra.run.dir=") for override in self.hydra.overrides.hydra):
+                with suppress(OSError):
+                    self.folder.rmdir()
+            raise
 
+    def _attempt(self, settings: Settings, result: dict[str, Any], logger: Logger) -> None:
+        began = time.perf_counter()
+        try:
+            self._work(settings, result, logger)
+        except Exception as error:
+            result["error"] = explain(error)
+            if not isinstance(error, FORESEEN):
+                (self.folder / TRACEBACK).write_text(traceback.format_exc(), "utf-8")
+                result["error"] += f" (traceback in {console.short(self.folder / TRACEBACK)})"
+        result["seconds"]["total"] = time.perf_counter() - began
 
-def _attempt(config: DictConfig, hydra: Any, settings: Settings, folder: Path, result: dict[str, Any]) -> None:
-    """Do the work, filling in `result` on the way, and write it."""
-    # These import torch, which takes seconds: by now, everything that can be refused without it has been.
-    from pointspectrum.runs.outputs import write_outputs
-    from pointspectrum.runs.saved import identify
-    from pointspectrum.runs.work import describe_choices, load_data, perform
-    from pointspectrum.training.runtime import Runtime
+    def _work(self, settings: Settings, result: dict[str, Any], logger: Logger) -> None:
+        """Load, fit and write the files, filling in `result` on the way."""
+        # These import torch, which takes seconds: by now, everything that can be refused without it has been.
+        from pointspectrum.runs.outputs import write_outputs
+        from pointspectrum.runs.saved import identify
+        from pointspectrum.runs.work import describe_choices, load_data, perform
 
-    started, alone = time.perf_counter(), hydra.mode == RunMode.RUN
-    logger: Logger = instantiate(config.logger)
-    try:
         dataset = load_data(settings, announce=console.say)
         graph = dataset.graph
         result["dataset"].update(nodes=graph.n_nodes, edges=graph.n_edges, features=graph.n_features)
         result["dataset"].update(sha256=graph.sha256())
-        logger.start(folder, result, sweep=None if alone else Path(hydra.sweep.dir))
-        with _progress(hydra, folder) as progress:
+        logger.start(self.folder, result, sweep=None if self.alone else Path(self.hydra.sweep.dir))
+        with self._progress() as progress:
             runtime = Runtime(
                 progress=progress,
                 log=logger.log,
                 cache=cache_folder(),
-                checkpoints=folder / CHECKPOINTS,
-                checkpoint_seconds=config.trainer.checkpoint_seconds,
+                checkpoints=self.folder / CHECKPOINTS,
+                checkpoint_seconds=self.config.trainer.checkpoint_seconds,
             )
             outcome = perform(settings, dataset, runtime)
-        if alone and not settings.model and (choices := describe_choices(outcome.model)):
-            console.say(choices)
-        write_outputs(folder, dataset, outcome, settings)
         if settings.model:
             result.update(identify(outcome.model), params=dict(_UNSET))
+        elif self.alone and (choices := describe_choices(outcome.model)):
+            console.say(choices)
+        write_outputs(self.folder, dataset, outcome, settings)
         result["params"].update(outcome.model.settings_)
+        result["seconds"]["fit"] = outcome.fit_seconds
         result.update(status="ok", metrics=outcome.metrics, validation=outcome.validation)
-        result["seconds"].update(fit=outcome.fit_seconds)
-    except Exception as error:
-        result.update(error=explain(error))
-        if not isinstance(error, FORESEEN):
-            (folder / TRACEBACK).write_text(traceback.format_exc(), "utf-8")
-            result["error"] += f" (traceback in {console.short(folder / TRACEBACK)})"
-    finally:
-        logger.finish(result)
 
-    result["seconds"].update(total=time.perf_counter() - started)
-    write_json(folder / RESULT, result)
-    with suppress(OSError):
-        (remove if result["status"] == "ok" else Path.rmdir)(folder / CHECKPOINTS)
-
-
-def _progress(hydra: Any, folder: Path) -> AbstractContextManager[Callable[[str, int, int], None]]:
-    if hydra.mode == RunMode.RUN:
-        return console.progress_bar(keep=True)
-    if hydra.runtime.choices["hydra/launcher"] == "basic":
-        return console.progress_bar(f"Job {folder.name}", keep=False)
-    return nullcontext(lambda *_: None)  # Parallel jobs would draw over each other.
+    def _progress(self) -> AbstractContextManager[Callable[[str, int, int], None]]:
+        if self.alone:
+            return console.progress_bar(keep=True)
+        if self.hydra.runtime.choices["hydra/launcher"] == "basic":
+            return console.progress_bar(f"Job {self.folder.name}", keep=False)
+        return nullcontext(lambda *_: None)  # Parallel jobs would draw over each other.
 
 
 def _blank_result(settings: Settings, overrides: dict[str, Any]) -> dict[str, Any]:

@@ -27,6 +27,9 @@ class Job:
         result = read_result(folder)
         return cls(folder, key, overrides, result if result and result.get("key") == key else None)
 
+    def reread(self) -> "Job":
+        return self.read(self.folder, self.key, self.overrides)
+
     @property
     def status(self) -> Literal["ok", "failed", "missing"]:
         return self.result["status"] if self.result else "missing"

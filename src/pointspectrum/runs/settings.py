@@ -144,6 +144,8 @@ def _existing_files(dataset: Mapping[str, Any]) -> dict[str, str]:
 
 def _refuse_training_keys(values: dict[str, Any], typed: Collection[str]) -> None:
     training = [key for key in typed if key.partition(".")[0] in ("method", "split", *SHARED_KEYS)]
+    if values["trainer"]["device"] == "cuda":
+        training.append("trainer=gpu")
     if training:
         raise InputError(f"model={values['model']} is already trained, so it has no use for {', '.join(training)}.")
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures.process import BrokenProcessPool
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,13 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
-from submitit.core.utils import UncompletedJobError
 
 from pointspectrum.errors import InputError, PointSpectrumError
 from pointspectrum.runs import console
 from pointspectrum.runs.arguments import as_override
 from pointspectrum.runs.folder import JOB, holds_other_work, locked
 from pointspectrum.runs.grid import Point, grid_points, parse_axes, written_overrides
+from pointspectrum.runs.launching import launch
 from pointspectrum.runs.manifest import Job, Manifest
 from pointspectrum.runs.results import RESULT
 from pointspectrum.runs.settings import UnusableKeyError, read_settings
@@ -55,21 +54,8 @@ class Driver:
 
     def launch(self, jobs: Sequence[Job]) -> list[Job]:
         """Run the jobs that are not finished, and return all of them as they now stand."""
-        waiting = [job for job in jobs if job.status != "ok"]
-        while waiting:
-            try:
-                self.launcher.launch([self._overrides(job) for job in waiting], initial_job_idx=0)
-            except BrokenProcessPool:
-                # The system killed one of joblib's workers, which ends them all. Jobs not yet begun still get a turn.
-                console.complain("A worker process was killed, perhaps for lack of memory.")
-                unbegun = [job for job in waiting if not (job.folder / JOB).exists()]
-                waiting = unbegun if len(unbegun) < len(waiting) else []
-            except UncompletedJobError as error:
-                console.complain(f"SLURM ended a job; those still queued will run. {str(error).splitlines()[0]}")
-                break
-            else:
-                break
-        return [Job.read(job.folder, job.key, job.overrides) for job in jobs]
+        launch(self.launcher, self.config, jobs, self.folder)
+        return [job.reread() for job in jobs]
 
     def conclude(self, jobs: Sequence[Job], verdict: str = "") -> None:
         """Show the table, and fail if any job did."""
@@ -119,10 +105,6 @@ class Driver:
                 return name
             tried.add(name)
         raise InputError(f"{self.folder / name} is taken by other settings or data. Choose another hydra.sweep.dir.")
-
-    def _overrides(self, job: Job) -> list[str]:
-        subdir = {"hydra.sweep.subdir": str(job.folder.relative_to(self.folder))}
-        return [as_override(*item) for item in {**job.overrides, **subdir}.items()]
 
 
 def run_grid(driver: Driver, arguments: Sequence[str], params: Mapping[str, Any], where: Mapping[str, Any]) -> None:

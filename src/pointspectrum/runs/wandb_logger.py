@@ -14,6 +14,7 @@ from pointspectrum.runs.loggers import Logger, Result, Row
 
 SEND_SECONDS = 10.0
 CONNECT_SECONDS = 15.0
+FINISH_SECONDS = 60.0
 # By default wandb also records the command line, the console, the host, the git remote and the installed packages.
 PRIVATE: dict[str, Any] = {
     "console": "off",
@@ -55,7 +56,7 @@ class WandbLogger(Logger):
             "config": _config(result),
             "reinit": "create_new",
         }
-        settings = wandb.Settings(**PRIVATE, init_timeout=CONNECT_SECONDS)
+        settings = wandb.Settings(**PRIVATE, init_timeout=CONNECT_SECONDS, finish_timeout=FINISH_SECONDS)
         try:
             self.run = wandb.init(**options, mode=_mode(settings), settings=settings)
         except wandb.Error:
