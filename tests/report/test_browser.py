@@ -58,7 +58,7 @@ def test_search_finds_a_node_and_hovering_there_names_it(make_run, open_report):
     expect(page.locator("#panel")).to_have_text("0 nodes found")
 
 
-def test_dragging_moves_the_map_zooming_enlarges_it_and_fit_restores_it(make_run, open_report):
+def test_dragging_moves_the_map_fit_restores_it_and_zooming_out_shrinks_it(make_run, open_report):
     page = open_report(make_run())
     page.fill("#search", "n43")
     before = painted(page, 1)
@@ -67,10 +67,12 @@ def test_dragging_moves_the_map_zooming_enlarges_it_and_fit_restores_it(make_run
     page.mouse.move(*on_screen(page, (310, 305)))
     page.mouse.up()
     assert painted(page, 1).mean(axis=0) - before.mean(axis=0) == pytest.approx([10, 5], abs=0.5)
-    page.click("#zoom-out")
-    assert len(painted(page, 1)) < len(before)
     page.click("#fit")
     assert np.array_equal(painted(page, 1), before)
+    page.fill("#search", "")
+    width = np.ptp(painted(page, 1)[:, 0])
+    page.click("#zoom-out")
+    assert np.ptp(painted(page, 1)[:, 0]) == pytest.approx(0.7 * width, abs=8)
 
 
 def test_a_cluster_card_gives_its_traits_and_leads_to_its_nodes(make_run, open_report):

@@ -35,8 +35,8 @@ def test_every_format_gives_the_mean_and_sample_deviation_of_the_finished_seeds(
     )
     text = (folder / "report" / "scores.md").read_text("utf-8")
     assert text.startswith("4 of 6 jobs finished, 1 failed and 1 missing.")
-    assert "| MLP | **60.0** ± 10.0 | 1.5 | 3 |\n| CNN | 40.0 | 1.5 | 1 (1 failed, 1 missing) |" in text
-    assert r"MLP & \textbf{60.0} $\pm$ 10.0 & 1.5 & 3 \\" in (folder / "report" / "scores.tex").read_text("utf-8")
+    assert "| MLP | **60.0** ± 10.0 | 1.50 | 3 |\n| CNN | 40.0 | 1.50 | 1 (1 failed, 1 missing) |" in text
+    assert r"MLP & \textbf{60.0} $\pm$ 10.0 & 1.50 & 3 \\" in (folder / "report" / "scores.tex").read_text("utf-8")
     assert (folder / "report" / "scores-cora.png").read_bytes().startswith(b"\x89PNG")
     pdf = (folder / "report" / "scores-cora.pdf").read_bytes()
     assert b"/FontFile2" in pdf
@@ -76,6 +76,11 @@ def test_published_figures_meet_the_cells_that_they_stand_for(make_sweep, experi
     found = cells(make_sweep(grid, lambda _: {}, experiment, task))
     published = published_for(experiment, found)
     assert [published.of(cell).get(published.metrics[0]) for cell in found] == first_metric
+
+
+def test_a_null_is_shown_as_the_default_or_as_none(make_sweep):
+    found = cells(make_sweep({"encoder": [None, "mlp"], "method.permute": [None, "rows"]}, lambda _: {}))
+    assert [cell.name(list(cell.point)) for cell in found[::3]] == ["default, permute = none", "MLP, permute = rows"]
 
 
 def test_no_published_figure_is_set_beside_a_sweep_of_other_settings(make_sweep):
@@ -125,6 +130,7 @@ def test_each_centre_of_a_snapshot_is_marked_among_its_own_nodes(make_run):
     points, marks = (dots.get_offsets() for dots in panel.collections)
     assert panel.get_title() == "Epoch 7"
     assert [groups[np.linalg.norm(points - mark, axis=1).argmin()] for mark in marks] == [0, 1, 2]
+    assert "report/tsne-snapshots.pdf" in write_report(folder).read_text("utf-8")
 
 
 def test_markup_in_a_setting_stays_text():

@@ -114,3 +114,10 @@ def test_the_map_keeps_short_text_of_the_columns_and_the_display_names():
     nodes = summarise(Dataset("toy", Graph(GRAPH.adjacency, attributes=columns)), outcome())["map"]
     assert nodes["name"] == [*"ABCDEF", ""]
     assert [column["cells"][:3] for column in nodes["columns"][1:]] == [["x" * 47 + "…"] * 3, ["1", "2.5", ""]]
+
+
+def test_columns_that_would_make_the_page_too_large_are_left_off_the_map(monkeypatch):
+    monkeypatch.setattr(summaries, "MAP_TEXT_BYTES", 600)
+    columns = pd.DataFrame(dict.fromkeys("abc", "x" * 30), index=range(7))
+    nodes = summarise(Dataset("toy", Graph(GRAPH.adjacency, attributes=columns)), outcome())["map"]
+    assert [column["name"] for column in nodes["columns"]] == ["a", "b"]

@@ -55,14 +55,20 @@ class Cell:
         runs = [scores_of(job) for job in self.finished[:PAPER_RUNS]]
         return max((run for run in runs if run.get("acc") is not None), key=lambda run: run["acc"], default={})
 
+    def shown(self, axis: str) -> str:
+        """The cell's value on an axis, or "" where its method has no such setting."""
+        if self.point[axis] is not None or self.settings.get(axis.removeprefix("method.")) is not None:
+            return value_name(self.point[axis])
+        if axis not in self.jobs[0].overrides:
+            return ""
+        return "none" if self.finished else value_name(None)
+
     def name(self, axes: Sequence[str]) -> str:
         """The cell's values on these axes, for a legend."""
         return ", ".join(
-            value_name(self.point[axis])
-            if axis in ("dataset", "method", "encoder")
-            else f"{axis_name(axis)} = {value_name(self.point[axis])}"
+            value if axis in ("dataset", "method", "encoder") else f"{axis_name(axis)} = {value}"
             for axis in axes
-            if axis == "method" or self.point[axis] is not None or "method" not in axes
+            if (value := self.shown(axis))
         )
 
 

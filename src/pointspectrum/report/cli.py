@@ -12,7 +12,7 @@ from pointspectrum.runs.results import FORMAT, RESULT, read_result
 def write_report(folder: str | Path) -> Path:
     """Write `report.html` into the folder of a run or a sweep, and return its path."""
     folder = Path(folder).expanduser()
-    # Each kind of report is imported when needed: a run's is done before matplotlib would have loaded.
+    # Each kind of report is imported when needed: only a sweep's has to wait for matplotlib.
     if sweep := read_sweep(folder):
         from pointspectrum.report.sweep import write_sweep_report
 

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 from pointspectrum.files import atomic
 
+FILES = "report"
 WIDTH_INCHES = 7.0
 # Okabe and Ito's colours, with a marker and a dash for each, so that lines differ without colour too.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#999999")
@@ -49,10 +50,11 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Picture:
-    """A saved drawing. `stem` is its file name without .png or .pdf."""
+    """A saved drawing. `path` leads from the page to its files, without .png or .pdf."""
 
-    stem: str
+    path: str
     caption: str
+    inches: float
     png_base64: str
 
 
@@ -83,7 +85,7 @@ def legend(figure: Figure, handles: dict[str, Artist]) -> None:
 
 
 def save(drawings: Iterator[Drawing], folder: Path) -> list[Picture]:
-    """Write each drawing as PNG and PDF, under a name that is safe on any system and used once.
+    """Write each drawing to `report/` as PNG and PDF, under a name that is safe on any system and used once.
 
     The drawings are made as they are asked for, so that they too are made in this style.
     """
@@ -93,8 +95,8 @@ def save(drawings: Iterator[Drawing], folder: Path) -> list[Picture]:
             stem = re.sub(r"[^a-z0-9]+", "-", drawing.name.lower()).strip("-")[:80]
             stem = f"{stem}-{len(pictures)}" if stem in pictures else stem
             for suffix in ("png", "pdf"):
-                with atomic(folder / f"{stem}.{suffix}") as draft:
+                with atomic(folder / FILES / f"{stem}.{suffix}") as draft:
                     drawing.figure.savefig(draft)
-            encoded = base64.b64encode((folder / f"{stem}.png").read_bytes()).decode()
-            pictures[stem] = Picture(stem, drawing.caption, encoded)
+            encoded = base64.b64encode((folder / FILES / f"{stem}.png").read_bytes()).decode()
+            pictures[stem] = Picture(f"{FILES}/{stem}", drawing.caption, drawing.figure.get_figwidth(), encoded)
     return list(pictures.values())

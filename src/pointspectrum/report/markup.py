@@ -38,7 +38,6 @@ def latex(tables: list[Table]) -> str:
         lines = [
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{caption.translate(_LATEX)}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{''.join('l' if column.is_setting else 'r' for column in table.columns)}}}",
             r"\toprule",
@@ -48,6 +47,7 @@ def latex(tables: list[Table]) -> str:
             *(_latex_row([_latex_entry(entry) for entry in row]) for row in table.rows),
             r"\bottomrule",
             r"\end{tabular}}",
+            rf"\caption{{{caption.translate(_LATEX)}}}",
             r"\end{table}",
         ]
         parts.append("\n".join(lines))

@@ -12,7 +12,8 @@ from pointspectrum.report.layout import place_nodes, signatures
 from pointspectrum.runs.groups import colour
 from pointspectrum.runs.summary import MAX_CLASSES, POOL_COLOUR
 
-_CAPTIONS = 24
+_CAPTIONS = 40
+_FULL_CAPTIONS = 12
 _WIDTH = 128
 
 
@@ -28,15 +29,17 @@ def map_data(summary: dict[str, Any], embeddings: Path) -> dict[str, Any]:
     plane, radius = place_nodes(vectors, places, edges)
     x, y = plane.astype(float).round(4).T.tolist()
     captioned = summary["groups"][:_CAPTIONS] if len(summary["groups"]) > 1 else []
+    text = "title" if len(captioned) <= _FULL_CAPTIONS else "name"
     return {
         **nodes,
+        "sampled": len(sample) < summary["nodes"],
         "x": x,
         "y": y,
         "radius": radius,
         "kind": summary["kind"],
         "colours": [group["colour"] for group in summary["groups"]],
         "captions": [
-            {"text": group["title"], "at": np.median(plane[places == place], 0).tolist()}
+            {"text": group[text], "at": np.median(plane[places == place], 0).tolist()}
             for place, group in enumerate(captioned)
         ],
         "classes": _classes(summary),

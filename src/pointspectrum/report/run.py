@@ -20,9 +20,9 @@ def write_run_report(folder: Path, result: dict[str, Any]) -> Path:
     summary = read_summary(folder)
     groups, confusion, between = summary["groups"], summary["confusion"], np.array(summary["between"])
     nodes = summary["map"]
-    nodes["name"] = [name or id_ for name, id_ in zip(nodes["name"] or nodes["id"], nodes["id"], strict=True)]
+    names = [name or id_ for name, id_ in zip(nodes["name"] or nodes["id"], nodes["id"], strict=True)]
     for place, group in enumerate(groups):
-        group["title"], group["caption"] = _title(group, summary["kind"]), _caption(group, nodes["name"])
+        group["title"], group["caption"] = _title(group, summary["kind"]), _caption(group, names)
         ends = between[place].sum() + between[place, place]
         group["staying"] = 2 * between[place, place] / ends if ends and not group["pooled"] else None
     embeddings = folder / "embeddings.parquet"
@@ -32,6 +32,7 @@ def write_run_report(folder: Path, result: dict[str, Any]) -> Path:
         scripts=("map.js", "explorer.js"),
         result=result,
         summary=summary,
+        names=names,
         scores=[
             (*wording.METRICS.get(key, (key, "")), result["metrics"][key])
             for key in wording.metric_order(result["metrics"])
@@ -43,7 +44,18 @@ def write_run_report(folder: Path, result: dict[str, Any]) -> Path:
         ties=_strongest_ties(between),
         confusion=confusion and charts.heatmap(confusion["counts"], match=summary["kind"] == "cluster"),
         curves=charts.curves(charts.read_history(folder)),
+        pictures=_snapshots(folder),
     )
+
+
+def _snapshots(folder: Path) -> list[Any]:
+    if not (folder / "snapshots.npz").exists():
+        return []
+    # Most runs keep none, and need not wait for matplotlib to load.
+    from pointspectrum.report.figures import save
+    from pointspectrum.report.training_figures import snapshot_figure
+
+    return save(snapshot_figure(folder, "Snapshots"), folder)
 
 
 def _title(group: dict[str, Any], kind: str) -> str:

@@ -70,6 +70,7 @@ def _mark_axis(panel: Axes, values: list[float]) -> None:
     if min(values) > 0 and max(values) / min(values) >= 50:
         panel.set_xscale("log")
         panel.xaxis.set_major_formatter("{x:g}")
+        panel.minorticks_off()
     elif all(isinstance(value, int) for value in values):
         panel.xaxis.set_major_locator(MaxNLocator(8, integer=True))
 

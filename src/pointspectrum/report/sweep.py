@@ -7,7 +7,7 @@ from pathlib import Path
 from pointspectrum.files import atomic
 from pointspectrum.report import markup
 from pointspectrum.report.cells import Cell, cells_of, split
-from pointspectrum.report.figures import Drawing, save
+from pointspectrum.report.figures import FILES, Drawing, save
 from pointspectrum.report.page import write_page
 from pointspectrum.report.published import Published, published_for
 from pointspectrum.report.score_figures import score_figures
@@ -16,8 +16,6 @@ from pointspectrum.report.training_figures import loss_figure, snapshot_figure
 from pointspectrum.report.wording import counted, value_name
 from pointspectrum.runs.manifest import Sweep, varying
 from pointspectrum.runs.tables import write_csv
-
-FILES = "report"
 
 
 def write_sweep_report(folder: Path, sweep: Sweep) -> Path:
@@ -42,7 +40,7 @@ def write_sweep_report(folder: Path, sweep: Sweep) -> Path:
         grid={key: list(dict.fromkeys(value_name(job.overrides.get(key)) for job in sweep.jobs)) for key in keys},
         shared={key: value for key, value in sweep.jobs[0].overrides.items() if key not in keys},
         tables=tables,
-        pictures=save(_drawings(cells, published), folder / FILES),
+        pictures=save(_drawings(cells, published), folder),
         files=FILES,
     )
 
@@ -56,9 +54,9 @@ def _drawings(cells: list[Cell], published: Published | None) -> Iterator[Drawin
     for part in split(cells, apart):
         dataset = value_name(part[0].settings.get("dataset", "Scores"))
         where = f"{dataset}, {part[0].name(['task'])}" if "task" in apart else dataset
-        yield from score_figures(part, axes, where, published)
-        yield from loss_figure(part, axes, where)
         for cell in part:
             for job in cell.finished[:1]:
                 name = filter(None, (where, cell.name(axes), f"seed {job.overrides.get('seed', 0)}"))
                 yield from snapshot_figure(job.folder, ", ".join(name))
+        yield from score_figures(part, axes, where, published)
+        yield from loss_figure(part, axes, where)

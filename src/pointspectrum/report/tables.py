@@ -9,7 +9,7 @@ import pandas as pd
 
 from pointspectrum.report.cells import PAPER_RUNS, Cell, Spread, score_keys, split
 from pointspectrum.report.published import Published
-from pointspectrum.report.wording import axis_name, metric_name, number, value_name
+from pointspectrum.report.wording import axis_name, metric_name, value_name
 
 _NONE = "–"
 _HEADLINE = ("acc", "nmi", "auc", "accuracy")
@@ -98,7 +98,7 @@ def _table(cells: list[Cell], axes: list[str], published: Published | None) -> T
         columns += [_plain_column(figures, key, "Published") for key in keys]
         notes.append(f"Published: {published.source}. {published.remark}")
     seconds = [cell.spread("seconds") for cell in cells]
-    columns.append(Column("Fit (s)", [Entry(number(round(time.mean, 2)) if time else _NONE) for time in seconds]))
+    columns.append(Column("Fit (s)", [Entry(f"{time.mean:.2f}" if time else _NONE) for time in seconds]))
     columns.append(Column("Runs", [Entry(_runs(cell)) for cell in cells]))
     title = value_name(cells[0].settings.get("dataset", "Scores")) if contest else "Scores"
     return Table(title, columns, notes)
@@ -124,8 +124,7 @@ def _spread_on(row: list[Cell], dataset: str, key: str) -> Spread | None:
 
 def _key_columns(cells: list[Cell], axes: list[str]) -> list[Column]:
     return [
-        Column(axis_name(axis), [Entry(value_name(cell.point[axis])) for cell in cells], is_setting=True)
-        for axis in axes
+        Column(axis_name(axis), [Entry(cell.shown(axis) or _NONE) for cell in cells], is_setting=True) for axis in axes
     ]
 
 

@@ -25,6 +25,7 @@ MAX_CLASSES = 60
 MAP_NODES = 25_000
 MAP_EDGES = 150_000
 MAP_COLUMNS = 12
+MAP_TEXT_BYTES = 8_000_000
 CELL_LENGTH = 48
 EXAMPLES = 5
 LINKS = 100
@@ -91,9 +92,8 @@ def _entries(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.
     entries = []
     for place, (members, traits) in enumerate(zip(memberships, profiles(graph, places), strict=True)):
         pooled = place == MAX_GROUPS
-        surer = members[certainty[members] >= np.median(certainty[members])]
-        typical = _lowest(surer, -inner_degree[surer] - certainty[surer] / 2)
-        doubtful = _lowest(members, certainty[members])
+        is_sure = certainty[members] >= np.median(certainty[members])
+        surer, others = members[is_sure], members[~is_sure]
         entries.append(
             {
                 "name": f"{len(groups.names) - MAX_GROUPS:,} smaller" if pooled else groups.names[place],
@@ -102,15 +102,15 @@ def _entries(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.
                 "size": len(members),
                 "confidence": None if groups.confidence is None else float(groups.confidence[members].mean()),
                 "traits": traits,
-                "typical": typical,
-                "doubtful": doubtful[~np.isin(doubtful, typical)],
+                "typical": _lowest(surer, -inner_degree[surer] - certainty[surer] / 2),
+                "doubtful": _lowest(others, certainty[others]),
             }
         )
     return entries
 
 
 def _lowest(nodes: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    few = np.argpartition(keys, min(EXAMPLES, len(keys)) - 1)[:EXAMPLES]
+    few = np.argpartition(keys, EXAMPLES)[:EXAMPLES] if len(keys) > EXAMPLES else np.arange(len(keys))
     return nodes[few[np.argsort(keys[few], kind="stable")]]
 
 
@@ -168,18 +168,21 @@ def _map(dataset: Dataset, groups: Groups, places: np.ndarray, sample: np.ndarra
         edges = edges[np.random.default_rng(0).choice(len(edges), MAP_EDGES, replace=False)]
     labels = None if dataset.labels is None else np.array([*class_names(dataset), ""], object)[dataset.labels[sample]]
     columns = readable_columns(graph).iloc[sample]
+    ids, names = [str(name) for name in graph.ids[sample].tolist()], display_names(columns)
+    names = None if names is None else _cells(pd.Series(names))
+    texts = [{"name": str(name), "cells": _cells(values)} for name, values in columns.iloc[:, :MAP_COLUMNS].items()]
+    # Long text could make the page too large to send, so the last columns go when there is no room left.
+    room = MAP_TEXT_BYTES - np.cumsum([len(json.dumps(part)) for part in ([ids, names], *texts)])
     return {
         "position": sample.tolist(),
-        "id": [str(name) for name in graph.ids[sample].tolist()],
-        "name": display_names(columns),
+        "id": ids,
+        "name": names,
         "place": places[sample].tolist(),
         "group": [groups.names[index] for index in groups.index[sample].tolist()],
         "confidence": None if groups.confidence is None else groups.confidence[sample].astype(float).round(3).tolist(),
         "degree": np.diff(rows.indptr).tolist(),
         "label": None if labels is None else labels.tolist(),
-        "columns": [
-            {"name": str(name), "cells": _cells(values)} for name, values in columns.iloc[:, :MAP_COLUMNS].items()
-        ],
+        "columns": texts[: np.count_nonzero(room[1:] >= 0)],
         "edges": edges.ravel().tolist(),
         "all_edges": all_edges,
     }

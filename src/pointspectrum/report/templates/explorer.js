@@ -1,6 +1,7 @@
 // Connects the map to the pointer, the search box and the rest of the page. Users' text only ever becomes text nodes.
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("map-data").textContent);
+data.name = data.id.map((id, node) => data.name?.[node] || id);
 const map = new NodeMap(data, byId("canvas"), byId("overlay"));
 const everyNode = [...data.id.keys()];
 const groupLegend = [...byId("legend").children];
@@ -31,7 +32,7 @@ function entry(key, value, colour, name, count, detail = "") {
 const note = (text) => element("p", { className: "note" }, text);
 const commas = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${commas(count)} ${noun}${count === 1 ? "" : "s"}`;
-const cells = (node) => data.columns.map((column) => column.cells[node]).filter(Boolean);
+const cells = (node) => data.columns.map((column) => column.cells[node]).filter((cell) => cell && cell !== data.name[node]);
 const groupColour = (node) => data.colours[data.place[node]];
 const byDegree = (a, b) => data.degree[b] - data.degree[a];
 
@@ -139,7 +140,7 @@ function search() {
   const found = everyNode.filter((node) => haystack[node].includes(wanted)).map((node) => [rank(node), node]);
   const nodes = found.sort((a, b) => a[0] - b[0] || byDegree(a[1], b[1])).map(([, node]) => node);
   if (nodes.some((node) => !map.inView(map.point(node)))) map.look(0.5, 0.5, 1);
-  show({ lit: nodes, panel: [note(`${counted(nodes.length, "node")} found`), ...nodeList(nodes)] });
+  show({ lit: nodes, panel: [note(`${counted(nodes.length, "node")} found${data.sampled ? " in the sample" : ""}`), ...nodeList(nodes)] });
 }
 
 // Events
