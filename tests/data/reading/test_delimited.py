@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import zipfile
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -93,7 +94,7 @@ def test_every_way_of_saving_gives_the_same_graph(read, links, way):
 
 def test_ids_come_back_as_typed(read):
     ids = ["007", "7", "NA", "Åsa", "12345678901234567890", "7.0", "null", "1e3", "=1+1", "#python", "TRUE"]
-    rows = "".join(f"{a},{b}\n" for a, b in zip(ids, ids[1:], strict=False))
+    rows = "".join(f"{a},{b}\n" for a, b in pairwise(ids))
     for text in (rows, "source,target\n" + rows):
         assert list(read(text).graph.ids) == ids
 

@@ -259,3 +259,9 @@ def test_sizes_beyond_the_limits_are_refused(tmp_path, save, monkeypatch):
 def test_reading_does_not_import_torch():
     code = "import sys, pointspectrum.data.reading; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_pandas_categories_are_categories():
+    nodes = pd.DataFrame({"floor": pd.Categorical([5, 5, 9]), "age": pd.cut([20, 30, 70], [0, 50, 99])})
+    graph = Graph.from_frames([(0, 1), (1, 2)], nodes)
+    assert graph.feature_names == ["floor = 5", "floor = 9", "age = (0, 50]", "age = (50, 99]"]

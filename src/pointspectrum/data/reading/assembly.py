@@ -1,5 +1,6 @@
 """Put the tables together as a `Dataset`."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pointspectrum.data.dataset import Dataset
-from pointspectrum.data.reading import cells, fitting, gephi, identity, kinds, vectors
+from pointspectrum.data.reading import fitting, gephi, identity, kinds, vectors
 from pointspectrum.data.reading.contents import FilePath
 from pointspectrum.data.reading.edges import Edges, read_edges
 from pointspectrum.data.reading.labels import read_labels
@@ -26,7 +27,8 @@ def assemble(sources: Sources, features: FilePath | None, options: Options, keep
     if features is not None:
         nodes, matrix = with_feature_file(nodes, features)
     edges, table = nodes.edges, nodes.table
-    labels, class_names, label_notes, label_at = None, None, [], None
+    labels = class_names = label_at = None
+    label_notes: list[str] = []
     if options.label is not None:
         label_at = _node_column(table, options.label, "label")
         if label_at in nodes.id_columns:
@@ -50,8 +52,9 @@ def assemble(sources: Sources, features: FilePath | None, options: Options, keep
 
 
 def _ids(edges: Edges, keep_integers: bool) -> np.ndarray | pd.Series:
-    if keep_integers and edges.whole and cells.matches(edges.ids, r"^-?\d{1,18}$").all():
-        return edges.ids.cast(pa.int64()).to_numpy()
+    if keep_integers and edges.whole:
+        with suppress(pa.ArrowInvalid):  # fractions, or numbers beyond 64 bits
+            return edges.ids.cast(pa.int64()).to_numpy()
     return edges.ids.to_pandas()
 
 

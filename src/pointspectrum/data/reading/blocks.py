@@ -40,8 +40,9 @@ def parsed(block: Block, columns: Sequence[pa.Array], decimal: str | None) -> Ma
 
 
 def infinite_row(values: Matrix) -> int | None:
+    """The first row with a number that float32 cannot hold."""
     if isinstance(values, np.ndarray):
-        rows = np.flatnonzero(np.isinf(values).any(axis=1))
+        rows = np.flatnonzero((np.abs(values) > np.finfo(np.float32).max).any(axis=1))
     else:
         rows = np.searchsorted(values.indptr, np.flatnonzero(np.isinf(values.data)), side="right") - 1
     return int(rows[0]) if len(rows) else None

@@ -12,8 +12,8 @@ _VOCABULARY_COLUMNS = 50
 
 def are_sparse_counts(values: np.ndarray) -> bool:
     """Whether numbers are flags, or never negative and mostly zero."""
-    positive, zero = np.count_nonzero(values > 0), np.count_nonzero(values == 0)
-    return not (values < 0).any() and (zero >= max(positive, 1) or np.count_nonzero(values == 1) == positive)
+    positive, zero, one = (int(np.count_nonzero(cells)) for cells in (values > 0, values == 0, values == 1))
+    return not (values < 0).any() and (zero >= max(positive, 1) or one == positive)
 
 
 def nonzero(numbers: np.ndarray) -> Entries:

@@ -44,12 +44,14 @@ def read_text(contents: Contents, options: Options, is_edges: bool) -> Table:
         body, first = b'""' + separator.encode() + body, ["", *first]  # R's write.table leaves row names unnamed
     n_lines = body.count(b"\n") + (not body.endswith(b"\n"))
     limits.check_table(name, n_lines, len(first))
+    has_comments = any(mark[-1:] in body and mark in body for mark in (b"#", b"%", b"`", b"\n//"))
+    if has_comments and b'"' not in body:  # as wide as the table, comments do not make a file ragged
+        body = re.sub(rb"\n[#%]+ .*", lambda _: b"\n#" + separator.encode() * (len(first) - 1), body)
     if columns := _regular_columns(body, separator, len(first), n_lines):
         table = Table(name, column_names([""] * len(first)), columns, "line", np.arange(line, line + n_lines))
     else:
         table = layout.from_rows(name, "line", _rows(name, body, separator, line), len(first))
     table.decimal = options.decimal or _decimal_mark(rows[start:], separator)
-    has_comments = any(mark[-1:] in body and mark in body for mark in (b"#", b"%", b"`", b"\n//"))
     return layout.tidied(table, rows[:start], has_comments, spaced=separator == " ")
 
 

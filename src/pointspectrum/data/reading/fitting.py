@@ -89,7 +89,9 @@ def _checked(table: Table, block: Block, column: pa.Array, values: Matrix) -> li
     """Refuse infinite numbers, and say which cells hold something else than their column's kind."""
     name = block["columns"][0]
     if (row := blocks.infinite_row(values)) is not None:
-        raise InputError(f"{table.place(row)}: {name} is infinite. Correct or empty the cell, or ignore the column.")
+        raise InputError(
+            f"{table.place(row)}: {name} is infinite, or too large. Correct or empty the cell, or ignore the column."
+        )
     if block["kind"] not in ("number", "date") or np.isnan(values).sum() == column.null_count:
         return []
     rows = np.flatnonzero(np.isnan(values[:, 0]) & cells.present(column))
@@ -113,7 +115,8 @@ def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
     Methods weight non-negative features by TF-IDF themselves, so without a signed block, counts stay as they are.
     """
     signed = any(block["kind"] in blocks.SIGNED for block, _ in found)
-    parts, names = [], []
+    parts: list[Matrix] = []
+    names: list[str] = []
     for block, values in found:
         n_rows, width = values.shape
         block["scale"] = 1.0
@@ -135,12 +138,15 @@ def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
         parts.append(blocks.scaled(block, values))
         block |= {"start": len(names), "stop": len(names) + width}
         names += blocks.feature_names(block)
-    used = defaultdict(list)
+    used: dict[str, list[str]] = defaultdict(list)
     for block, _ in found:
-        used[_PLURALS.get(block["kind"], block["kind"])] += block["columns"]
+        used[block["kind"]] += block["columns"]
     note = (
         "Features: "
-        + "; ".join(f"{listed(columns, 12 if len(columns) <= 12 else 3)} ({kind})" for kind, columns in used.items())
+        + "; ".join(
+            f"{listed(columns, 12 if len(columns) <= 12 else 3)} ({_PLURALS.get(kind, kind)})"
+            for kind, columns in used.items()
+        )
         + "."
     )
     return Fit(

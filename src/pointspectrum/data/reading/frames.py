@@ -36,14 +36,26 @@ def read_parquet(contents: Contents) -> Table:
 
 
 def from_frame(frame: Any, source: str) -> Table:
-    """A pandas data frame, or anything that Arrow takes as a table, such as a Polars frame or a dict of lists."""
-    if not isinstance(frame, pd.DataFrame):
-        with parsing(source, "a data frame", TypeError, ValueError):
+    """A pandas or Polars data frame, an Arrow table, or what pandas makes a frame of, such as a list of pairs."""
+    with parsing(source, "a data frame", TypeError, ValueError):
+        if hasattr(frame, "__arrow_c_stream__") and not isinstance(frame, pd.DataFrame):
             frame = pa.table(frame).to_pandas(types_mapper=pd.ArrowDtype)
+        frame = pd.DataFrame(frame)
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = [as_column(values) for _, values in frame.items()]
     return Table(source, column_names(map(str, frame.columns)), columns, index=as_column(frame.index.to_flat_index()))
+
+
+def numbered_categories(frame: Any) -> tuple[str, ...]:
+    """The columns that pandas knows to be categories although they hold numbers."""
+    if not isinstance(frame, pd.DataFrame):
+        return ()
+    return tuple(
+        str(name)
+        for name, dtype in frame.dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype) and pd.api.types.is_numeric_dtype(dtype.categories)
+    )
 
 
 def from_records(source: str, unit: str, leading: Mapping[str, Sequence[Any]], records: Sequence[Mapping]) -> Table:
@@ -72,6 +84,8 @@ def networkx_tables(graph: Any, source: str) -> tuple[Table, Table]:
 
 def as_column(values: Iterable[Any]) -> pa.Array:
     """One Arrow column. Values of mixed types become text."""
+    if isinstance(getattr(getattr(values, "dtype", None), "categories", None), pd.IntervalIndex):  # from pandas.cut
+        values = pd.Series(values).cat.rename_categories(str)
     try:
         column = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):

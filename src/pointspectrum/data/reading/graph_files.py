@@ -36,8 +36,8 @@ def read_xml(contents: Contents) -> tuple[Table, Table]:
                 records[tag].append(defaults[tag] | dict(_values(element, tag, titles)))
                 element.clear()
             elif tag in ("key", "attributes"):
-                for owner, key, title, default in _declared(element):
-                    titles[owner, key] = title
+                for owner, code, title, default in _declared(element):
+                    titles[owner, code] = title
                     if default is not None:
                         defaults[owner][title] = default
             elif tag == "hyperedge":

@@ -101,6 +101,8 @@ def _kind_of_text(name: str, sample: pa.Array) -> Kind:
     personal = named[-1] in vocabulary.NAME_WORDS or _names_an_identifier(named)
     if (personal and distinct > 0.5 * len(sample)) or (repeated < 0.5 and _are_addresses(sample)):
         return Kind(None, IDENTIFIES)
+    if cells.matches(sample, r"^\(.*,.*\]$|^\[.*,.*\)$").mean() >= 0.5:  # intervals, as pandas and R cut them
+        return _kind_of_codes(sample)
     bracketed = cells.matches(sample, r"(?s)^[\[{].*[\]}]$|^\(.*,.*\)$").mean() >= 0.9
     for separator in ";|, ":
         used = cells.matches(sample, rf"\S\s*[{separator}]\s*\S").mean()

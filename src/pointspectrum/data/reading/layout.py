@@ -57,7 +57,8 @@ def table_start(rows: Sequence[Row], is_edges: bool) -> int | None:
         wide_enough = _filled(row) >= min(filled, 2) and len(row) >= filled - 1
         # Further down a node table, ID is more likely Idaho or Indonesia than a header.
         in_place = is_edges or not passed_full_row or not any(rows[at - 1]) or row[0] in ("id", "Id")
-        if wide_enough and in_place and _names_columns(row, full_rows, is_edges):
+        others = [other for other in full_rows if other is not row]
+        if wide_enough and in_place and _names_columns(row, others, is_edges):
             return at
         if _filled(row) >= filled and not is_remark(row):
             passed_full_row = True

@@ -5,6 +5,7 @@ import math
 import re
 import zipfile
 import zlib
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ from pointspectrum.data.reading.contents import Contents, parsing
 from pointspectrum.data.reading.table import Table, is_unnamed, listed
 from pointspectrum.errors import InputError
 
-Array = np.ndarray | sp.coo_matrix
+Array: TypeAlias = np.ndarray | sp.coo_matrix
 FORMATS = ("matrix market", "npy", "npz")
 
 

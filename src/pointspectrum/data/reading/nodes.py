@@ -138,9 +138,10 @@ def with_feature_file(nodes: Nodes, path: FilePath) -> tuple[Nodes, Matrix]:
 def _finite(name: str, matrix: matrices.Array) -> Matrix:
     with np.errstate(over="ignore"):
         matrix = matrix.astype(np.float32, copy=False)
-    dense = isinstance(matrix, np.ndarray)
-    if (bad := ~np.isfinite(matrix if dense else matrix.data)).any():
-        at = int(bad.argmax())
-        row, column = np.unravel_index(at, matrix.shape) if dense else (matrix.row[at], matrix.col[at])
-        raise InputError(f"{name}, row {row}, column {column} (counting from 0), is infinite or NaN. Fill it in.")
-    return np.ascontiguousarray(matrix) if dense else sp.csr_matrix(matrix)
+    if isinstance(matrix, np.ndarray):
+        bad = np.argwhere(~np.isfinite(matrix))
+    else:
+        bad = np.column_stack(matrix.coords)[~np.isfinite(matrix.data)]
+    if len(bad):
+        raise InputError(f"{name}, row {bad[0, 0]}, column {bad[0, 1]} (counting from 0), is infinite or NaN.")
+    return np.ascontiguousarray(matrix) if isinstance(matrix, np.ndarray) else sp.csr_matrix(matrix)

@@ -93,8 +93,11 @@ def from_frames(edges: Any, nodes: Any = None, **columns: Any) -> Graph:
     (Graph(3 nodes, 2 edges, 1 features), ['age'])
     """
     sources = Sources(frames.from_frame(edges, "the edge frame"))
-    sources.nodes = None if nodes is None else frames.from_frame(nodes, "the node frame")
-    return assemble(sources, None, Options.checked(**columns), keep_integers=True).graph
+    options = Options.checked(**columns)
+    if nodes is not None:
+        sources.nodes = frames.from_frame(nodes, "the node frame")
+        options.categories += frames.numbered_categories(nodes)
+    return assemble(sources, None, options, keep_integers=True).graph
 
 
 def from_networkx(graph: Any, **columns: Any) -> Graph:
