@@ -1,3 +1,5 @@
+const MOST_EDGES = 25000; // In one frame; of more, an even sample is drawn.
+
 // Draws the nodes on one canvas and whatever the pointer changes on another, so hovering never repaints them all.
 class NodeMap {
   constructor(data, canvas, overlay) {
@@ -57,7 +59,7 @@ class NodeMap {
     const within = (value) => Math.min(Math.max(value, 0), 1);
     this.view = { x: within(x), y: within(y), zoom };
     // Edges are the slow part, so a crowd of them waits until the view rests.
-    this.moving = this.data.edges.length > 12000;
+    this.moving = this.size + this.data.edges.length > 12000;
     clearTimeout(this.rest);
     this.rest = setTimeout(() => { this.moving = false; this.redraw(); }, 160);
     this.redraw();
@@ -119,14 +121,17 @@ class NodeMap {
 
   drawEdges(pen, points) {
     const { edges } = this.data;
-    const count = edges.length / 2;
-    const stride = this.lit ? 1 : Math.ceil(count / 30000);
-    pen.lineWidth = 1 / devicePixelRatio;
-    pen.globalAlpha = Math.min(Math.max(20 / Math.sqrt(count), 0.09), 1);
-    for (let at = 0; at < edges.length; at += 2 * stride) {
+    const wanted = [];
+    for (let at = 0; at < edges.length; at += 2) {
       const [from, to] = [edges[at], edges[at + 1]];
-      if (this.lit && !this.lit.has(from) && !this.lit.has(to)) continue;
-      if (!this.inView(points[from]) && !this.inView(points[to])) continue;
+      const lit = !this.lit || this.lit.has(from) || this.lit.has(to);
+      if (lit && (this.inView(points[from]) || this.inView(points[to]))) wanted.push(at);
+    }
+    const stride = Math.ceil(wanted.length / MOST_EDGES);
+    pen.lineWidth = 1 / devicePixelRatio;
+    pen.globalAlpha = Math.min(Math.max(28 / Math.sqrt(edges.length), 0.1), 1);
+    for (let at = 0; at < wanted.length; at += stride) {
+      const [from, to] = [edges[wanted[at]], edges[wanted[at] + 1]];
       pen.strokeStyle = this.colours[from] === this.colours[to] ? this.colours[from] : this.theme.soft;
       this.drawLines(pen, from, [to]);
     }
@@ -146,10 +151,13 @@ class NodeMap {
   }
 
   drawDots(pen, nodes, radius) {
+    const asSquares = nodes.length > 8000 && (this.moving || radius < 1.6); // Much quicker, and as good at this size.
     for (const node of nodes) {
       pen.fillStyle = this.colours[node];
+      const [x, y] = this.point(node);
       pen.beginPath();
-      pen.arc(...this.point(node), radius, 0, 2 * Math.PI);
+      if (asSquares) pen.fillRect(x - 0.85 * radius, y - 0.85 * radius, 1.7 * radius, 1.7 * radius);
+      else pen.arc(x, y, radius, 0, 2 * Math.PI);
       pen.fill();
     }
   }
