@@ -68,6 +68,8 @@ SAME = {
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "code fence": f"```csv\n{CLEAN}```\n",
     "totals": CLEAN + "Total,,1238\n",
+    "remark below": CLEAN + "\nFrom the archive\n",
+    "aligned with tabs": CLEAN.replace(",", ",\t"),
     "two files joined": CLEAN.replace("Cy,Åsa", "source,target,weight\nCy,Åsa"),
     "reversed columns": FRAME.iloc[:, ::-1].to_csv(index=False),
     "pandas index": FRAME.to_csv(),
@@ -103,7 +105,7 @@ def test_what_was_skipped_is_stated(read):
     notes = "\n".join(read("Letters\n# one\n" + CLEAN + "# two\nTotal,,9\n").notes)
     assert "skipped 1 line above the table (Letters)" in notes
     assert "skipped 2 comment lines" in notes
-    assert "line 8: skipped the row of totals" in notes
+    assert "line 8: skipped the footer (Total)" in notes
 
 
 def test_a_mark_that_touches_a_number_comments_the_edge_out(read, links):
@@ -146,13 +148,14 @@ def test_keys_settle_what_a_file_does_not(read, links):
         ('source,target,note\na,b,"open\nb,c,x\nc,d,y\n', "edges.csv, line 2, opens a quote"),
         ('source,target,note\na,b,"two\nlines"\n\nb,,x\n', "edges.csv, line 5: target is empty"),
         (CLEAN.encode("cp1252"), r"edges.csv, line 2, is not utf-8 text.*dataset\.encoding=cp1252"),
+        ("1 2 3 4\n2 3 4\n3 4\n", "list of each node's neighbours"),
         ("% bip unweighted\n1 1\n1 2\n", "bipartite"),
         ('{"nodes": [], "links": []}', "json data"),
         (b"\x80\x04K\x01.", "pickle data"),
         (gzip.compress(CLEAN.encode())[:-12], "edges.csv cannot be read as an archive"),
         (zipped(a=CLEAN, b=CLEAN), "archive of 2 files"),
     ],
-    ids=range(15),
+    ids=lambda value: str(value)[:24],
 )
 def test_a_message_names_the_file_and_the_cause(read, text, message):
     with pytest.raises(InputError, match=message):

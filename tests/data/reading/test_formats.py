@@ -168,7 +168,7 @@ def test_matrices_as_graphs(tmp_path, save, links):
         (b"PAR1\x15 broken", "cannot be read as Parquet"),
         (b"\xd0\xcf\x11\xe0 broken", "cannot be read as a workbook"),
     ],
-    ids=range(16),
+    ids=lambda value: str(value)[:24],
 )
 def test_damaged_files(save, text, message):
     with pytest.raises(InputError, match=message):

@@ -42,6 +42,8 @@ def test_a_headerless_file_keeps_its_first_edge(read, links, text):
         *((names, DENSE) for names in ("from,to", "u,v", "node_1,node_2", "id1,id2", "gene1,gene2", "person,knows")),
         ("Sender,Recipient", "ann,bo\n"),
         ("manager,employee", NUMBERS),
+        ("V1,V2", "ann,bo\n"),
+        ("0,1", "ann,bo\n"),
         ("x,y", "1,2\n2,3\n"),
         ("user,item", "user_1,item_1\nuser_2,item_1\n"),
         ("user_id,item_id", "user_ann,item_tea\nuser_bo,item_tea\n"),
@@ -85,6 +87,7 @@ def test_the_node_table_settles_it(read):
         ",person,age\n0,ann,1\n1,bo,3\n2,cy,5\n",
         "age,key:ID(Person),:LABEL\n1,ann,P\n3,bo,P\n5,cy,P\n",
         "id,age\nann,1\nbo,3\ncy,5\nTotal,9\n",
+        "id,age\nann,1\nbo,3\ncy,5\n(3 rows)\n",
     ],
 )
 def test_node_tables_keep_every_node_and_gain_none(read, nodes):

@@ -92,11 +92,14 @@ def _separator(data: bytes, is_edges: bool) -> str:
     """The mark that splits the most rows into equally many cells. Names hold spaces, so spaces come last."""
     scores = {}
     for separator in "\t;,|":
-        widths = [len(row) for _, row in _sample(data, separator) if any(row) and not layout.is_comment(row)]
+        rows = _body_sample(data, separator)
+        if separator == "\t" and all(row[0].endswith((",", ";")) for row in rows[len(rows) // 2 :]):
+            continue  # the tabs only align the columns
+        widths = [len(row) for row in rows]
         if widths and np.mean(np.array(widths[len(widths) // 2 :]) > 1) >= 0.5:
             split = Counter(width for width in widths if width > 1)
             scores[separator] = split.total() + max(split.values())
-    rows = [row for _, row in _sample(data, " ") if any(row) and not layout.is_comment(row)]
+    rows = _body_sample(data, " ")
     if all(
         len(row) > 2 and "," not in row[0] + row[1] and all(map(layout.is_number, row[2:]))
         for row in rows[len(rows) // 2 :]
@@ -106,6 +109,10 @@ def _separator(data: bytes, is_edges: bool) -> str:
         return max(scores, key=scores.__getitem__)
     one_column = not is_edges and rows and len(rows[0]) == 1 and rows[0][0].casefold() in vocabulary.HEADER_WORDS
     return "," if one_column else " "
+
+
+def _body_sample(data: bytes, separator: str) -> list[Row]:
+    return [row for _, row in _sample(data, separator) if any(row) and not layout.is_comment(row)]
 
 
 def _sample(data: bytes, separator: str) -> Iterator[tuple[int, Row]]:

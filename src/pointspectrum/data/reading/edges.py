@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
-from pointspectrum.data.reading import cells, identity, limits, vocabulary
+from pointspectrum.data.reading import cells, identity, layout, limits, vocabulary
 from pointspectrum.data.reading.options import Options, setting
 from pointspectrum.data.reading.table import Table, counted, is_unnamed, listed, shortened, words
 from pointspectrum.errors import InputError
@@ -48,7 +48,8 @@ def read_edges(table: Table, options: Options, default_weight: float | None) -> 
     if len(table) == 0:
         raise InputError(f"{table.source} holds no edges.")
     ends = _end_columns(table, options)
-    table = identity.without_total(table, ends)
+    if not all(table.columns[at][len(table) - 1].is_valid for at in ends) and layout.ends_in_footer(table):
+        table = layout.without_footer(table)
     for at in ends:
         if table.columns[at].null_count:
             row = int(cells.present(table.columns[at]).argmin())
@@ -86,6 +87,12 @@ def _end_columns(table: Table, options: Options) -> tuple[int, int]:
     usual = vocabulary.end_columns(table.names)
     if usual and {source, target} <= {None, *usual}:
         return usual[::-1] if source == usual[1] or target == usual[0] else usual
+    gaps = [column.null_count for column in table.columns[2:4]]
+    if all(map(is_unnamed, table.names)) and len(gaps) == 2 and 0 < gaps[0] < gaps[1]:
+        raise InputError(
+            f"{table.source} has rows of many lengths, like a list of each node's neighbours. Write one edge a row, "
+            f"or name the two ends, as in {setting('source', 0)} and dataset.target=1."
+        )
     taken = {source, target, vocabulary.weight_column(table.names)}
     taken |= {table.find(column) for column in (options.weight, *options.ignore) if column is not None}
     free = [at for at in range(len(table.names)) if at not in taken]

@@ -16,6 +16,7 @@ _COLUMNS_LOOKED_AT = 30
 
 
 def edge_header(table: Table, nodes: Table | None, options: Options) -> bool:
+    """Evidence is weighed from the strongest down. Without any, the row is an edge unless that would be a surprise."""
     if options.header is not None:
         return options.header
     first = table.row(0)
@@ -29,6 +30,8 @@ def edge_header(table: Table, nodes: Table | None, options: Options) -> bool:
         words(names[0])[0] == "source" or not _occur(names, _without_repeats(names, below))
     ):
         return True
+    if first == [str(at) for at in range(len(first))] and seen_below and not any(map(layout.is_number, seen_below)):
+        return not _occur(names, below)  # as pandas heads columns without names
     if any(map(layout.is_number, names)) or _occur(names, below) or (nodes and _occur(names, _below_header(nodes))):
         return False
     if _text_above_numbers(table, [at for at in range(len(first)) if at not in ends or first[at].lower() == "id"]):
@@ -38,7 +41,7 @@ def edge_header(table: Table, nodes: Table | None, options: Options) -> bool:
     if all(_stands_out(name, column) for name, column in zip(names, below, strict=True)):
         return True
     wordy = [bool(vocabulary.HEADER_WORDS & set(words(name))) for name in names]
-    if (named and not names[0].isupper()) or all(wordy) or vocabulary.weight_column(first) is not None:
+    if (named and not _could_be_genes(names)) or all(wordy) or vocabulary.weight_column(first) is not None:
         return True
     if all(_shape(name) in ("code", "address") and _shape(name) in map(_shape, seen_below) for name in names):
         return False
@@ -55,6 +58,7 @@ def edge_header(table: Table, nodes: Table | None, options: Options) -> bool:
 
 
 def node_header(table: Table, edges: Table, options: Options) -> bool:
+    """Without evidence the row is a header, as in most node tables; were it a node, it would have no edges."""
     if options.node_header is not None:
         return options.node_header
     first = table.row(0)
@@ -144,6 +148,11 @@ def _stands_out(name: str, column: pa.Array) -> bool:
     shapes = [_shape(cell) for cell in _sample(column).to_pylist()]
     alike = len(set(shapes)) == 1 and shapes[0] in ("number", "code", "address")
     return alike and _shape(name) not in (shapes[0], "number") and (len(shapes) >= 5 or name.islower())
+
+
+def _could_be_genes(names: Sequence[str]) -> bool:
+    """BRCA1,BRCA2 is an edge, while V1,V2 is how R heads columns without names."""
+    return names[0].isupper() and names[0] not in ("V1", "X1") and not vocabulary.HEADER_WORDS & set(words(names[0]))
 
 
 def _numbers_columns(row: Sequence[str]) -> bool:

@@ -1,6 +1,5 @@
 """Node ids: text as typed, and when two of them name the same node."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -64,24 +63,6 @@ def without_float_suffix(groups: Sequence[pa.Array], source: str, notes: list[st
         return list(groups)
     notes.append(f"{source}: one column writes its ids like 7.0 and another like 7; they are read as the same.")
     return [pc.replace_substring_regex(group, r"\.0$", "") for group in groups]
-
-
-def without_total(table: Table, id_columns: Sequence[int]) -> Table:
-    """An edge table without the row of totals that a spreadsheet may end in."""
-    last = len(table) - 1
-    if all(table.columns[at][last].is_valid for at in id_columns) or not is_total(table):
-        return table
-    return dropped_total(table)
-
-
-def is_total(table: Table) -> bool:
-    first = next((cell for column in table.columns[:5] if (cell := column[len(table) - 1].as_py())), "")
-    return len(table) > 1 and bool(re.fullmatch(r"(?i)(grand )?(totals?|sum|summe|gesamt):?", str(first)))
-
-
-def dropped_total(table: Table) -> Table:
-    table.notes.append(f"{table.place(len(table) - 1)}: skipped the row of totals.")
-    return table.without_rows([len(table) - 1])
 
 
 def require_distinct(table: Table, at: int, ids: pa.Array) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pointspectrum.data.reading import cells, identity, limits, vocabulary
+from pointspectrum.data.reading import cells, identity, layout, limits, vocabulary
 from pointspectrum.data.reading.edges import Edges
 from pointspectrum.data.reading.options import Column, setting
 from pointspectrum.data.reading.table import Table, counted, is_unnamed, listed
@@ -34,8 +34,8 @@ def join(edges: Edges, table: Table, id_column: Column | None) -> Joined:
     if table.index is not None and id_column is None and vocabulary.id_column(table.names) is None:
         table = _with_index_if_it_fits(table, edges.ids)
     at = _id_column(table, edges.ids, id_column)
-    if identity.is_total(table) and not overlap(table.columns[at].slice(len(table) - 1), edges.ids):
-        table = identity.dropped_total(table)
+    if layout.ends_in_footer(table) and not overlap(table.columns[at].slice(len(table) - 1), edges.ids):
+        table = layout.without_footer(table)
     coded = identity.coded(table, at)
     notes = [*edges.notes, *(note for note in table.notes if note not in edges.notes)]
     own, ends = identity.without_float_suffix([coded.dictionary_decode(), edges.ids], table.source, notes)

@@ -110,7 +110,7 @@ def _kind_of_text(name: str, sample: pa.Array) -> Kind:
             return kind
     rows, items = cells.as_words(sample)
     wordy = len(items) >= 1.5 * len(sample) and cells.matches(sample, r"\s|[^\x{0}-\x{2e7f}]").mean() >= 0.4
-    if repeated >= 0.5 and (distinct <= 0.5 * len(sample) or not wordy):
+    if repeated >= (0.8 if wordy else 0.5):
         return Kind("category")
     if wordy and len(np.unique(rows[_repeats(items)])) >= 0.3 * len(sample):
         return Kind("text")

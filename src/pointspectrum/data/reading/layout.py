@@ -150,6 +150,24 @@ def tidied(table: Table, above: Sequence[Row], has_comments: bool = True, spaced
     return table
 
 
+def ends_in_footer(table: Table) -> bool:
+    """Whether the last row looks like totals, a count of rows, or a remark set apart below the table."""
+    if len(table) < 2 or table.row_numbers is None:
+        return False
+    filled = [str(cell) for column in table.columns[:30] if (cell := column[len(table) - 1].as_py())]
+    if not filled:
+        return False
+    apart = table.row_numbers[-1] - table.row_numbers[-2] > 1 and len(table.columns) > 1
+    remark = apart and len(filled) == 1 and " " in filled[0]
+    return remark or bool(re.fullmatch(r"(?i)(grand )?(totals?|sum):?|\(\d+ rows?( affected)?\)", filled[0]))
+
+
+def without_footer(table: Table) -> Table:
+    last = len(table) - 1
+    table.notes.append(f"{table.place(last)}: skipped the footer ({shortened(next(filter(None, table.row(last))))}).")
+    return table.without_rows([last])
+
+
 def _comments(table: Table, spaced: bool) -> np.ndarray:
     first = table.columns[0]
     marked = pc.is_in(pc.utf8_slice_codeunits(first, 0, 1), pa.array(list("#%/`"), cells.TEXT))
