@@ -164,6 +164,12 @@ def test_no_column_drowns_the_others(graph_of):
     assert all(1 < share < 2 for share in shares[3:])
 
 
+def test_counts_beside_a_number_get_the_root_of_their_width(graph_of):
+    graph = graph_of({"age": TABLE["age"]} | {f"w{at}": column for at, column in enumerate(BAG.T)})
+    variance = dense(graph.features).var(axis=0)
+    assert (variance[0], variance[1:].sum()) == pytest.approx((1, 30**0.5), abs=1e-3)
+
+
 def test_odd_and_infinite_cells(read):
     nodes = "id,x\na,1.5\nb,{}\nc,3\nd,4\n"
     dataset = read("a,b\nb,c\n", nodes.format("about 2"))

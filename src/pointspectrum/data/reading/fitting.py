@@ -14,7 +14,6 @@ from pointspectrum.data.reading.table import Table, counted, listed, shortened
 from pointspectrum.errors import InputError
 from pointspectrum.graph import Matrix
 
-_MOST_SHARES = 4.0
 _PLURALS = {"number": "numbers", "date": "dates", "category": "categories", "list": "lists", "vector": "vectors"}
 
 
@@ -109,8 +108,17 @@ def _varies(values: Matrix) -> bool:
     return (values.max(axis=0) != values.min(axis=0)).nnz > 0
 
 
+def _shares(block: Block, values: Matrix) -> float:
+    """A single number or category has 1. Wider blocks spread theirs over many directions, so they need more."""
+    if block["kind"] == "counts":
+        return min(values.shape[1] ** 0.5, 16.0)
+    if isinstance(values, np.ndarray):
+        return min(values.shape[1] ** 0.5, 4.0)
+    return min((values.nnz / np.count_nonzero(np.diff(values.indptr))) ** 0.5, 4.0)
+
+
 def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
-    """Give each block a share of the variance: 1 for a single value a node, and up to 4 for many.
+    """Scale each block to its share of the variance.
 
     Methods weight non-negative features by TF-IDF themselves, so without a signed block, counts stay as they are.
     """
@@ -122,10 +130,10 @@ def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
         block["scale"] = 1.0
         if isinstance(values, np.ndarray):
             block |= blocks.learn_standardising(values)
-            block["scale"] = float(np.sqrt(min(np.sqrt(width), _MOST_SHARES) / width))
+            block["scale"] = float(np.sqrt(_shares(block, values) / width))
         else:
             block["unit_rows"] = len(found) > 1 and (signed or block["kind"] != "counts")
-            shares = min(np.sqrt(values.nnz / np.count_nonzero(np.diff(values.indptr))), _MOST_SHARES)
+            shares = _shares(block, values)
             if signed and block["kind"] != "category" and values.min() >= 0:
                 block["idf"] = (1 + np.log((1 + n_rows) / (1 + np.bincount(values.indices, minlength=width)))).tolist()
             if signed:
