@@ -7,7 +7,6 @@ defaults:
   - trainer: auto
   - logger: wandb
   - experiment: null
-  - override hydra/help: pointspectrum
   - override hydra/sweeper: grid
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none

@@ -48,6 +48,6 @@ def test_a_wheel_and_a_git_url_give_the_same_working_command(tmp_path):
     assert Path("pointspectrum/conf/config.yaml") in from_wheel
     shutil.rmtree(source)
 
-    run(tmp_path / "wheel/bin/pointspectrum", "-m", "epochs=2", "k=1..2", "logger=none", cwd=tmp_path)
-    run(tmp_path / "git/bin/pointspectrum", "--help", cwd=tmp_path)
+    run(tmp_path / "wheel/bin/pointspectrum", "-m", "method=kmeans", "seed=1..2", "logger=none", cwd=tmp_path)
+    run(tmp_path / "git/bin/pointspectrum", "--cfg", "job", cwd=tmp_path)
     assert [json.loads(path.read_text())["status"] for path in tmp_path.glob("logs/*/*/result.json")] == ["ok", "ok"]

@@ -90,6 +90,7 @@ def test_a_run_says_what_it_chose(command):
         ("dataset.edges=edges.csv", "needs dataset=files"),
         ("dataset=files", "needs dataset.edges"),
         ("dataset=files dataset.edges=nowhere.csv", "nowhere.csv does not exist"),
+        ("dataset=large dataset.nodes=many", "whole number"),
         ("dataset.feature_share=0", "above 0"),
         ("model=. k=2", "already trained"),
         ("model=gcn", "method="),

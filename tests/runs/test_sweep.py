@@ -52,19 +52,21 @@ def test_a_wider_grid_finds_the_finished_jobs(command, contents):
     folder = command(*QUICK, "k=2,3").folder
     before = [contents(folder / name) for name in "01"]
     assert "2 already finished" in command("k=1..3", *QUICK).out
+    assert command(*QUICK, "k=1", "logger=csv").code == 0
+    assert read_sweep(folder).axes == ["k"]
     assert {job.overrides["k"]: job.folder.name for job in read_sweep(folder).jobs} == {2: "0", 3: "1", 1: "2"}
     assert [contents(folder / name) for name in "01"] == before
 
 
 def test_changed_data_is_new_work(command, club_files, contents, tmp_path):
     arguments = ["-m", *club_files(), "epochs=3"]
-    folder = command(*arguments).folder
+    folder = command(*arguments, "k=1,2").folder
     before = contents(folder / "0")
     edges = tmp_path / "edges.csv"
     edges.write_text(edges.read_text().replace("member 0,member 1\n", "member 0,member 9\n"))
-    command(*arguments)
+    command(*arguments, "k=1")
     [job] = read_sweep(folder).jobs
-    assert job.folder.name == "1"
+    assert job.folder.name == "2"
     assert job.result["dataset"]["sha256"] != json.loads(before[Path("result.json")])["dataset"]["sha256"]
     assert contents(folder / "0") == before
 
@@ -112,7 +114,7 @@ def test_an_interrupted_sweep_resumes_to_the_same_result(command, contents, tmp_
 
 
 def test_joblib_gives_the_serial_results(command):
-    arguments = [*QUICK, "k=1,2", "n_clusters=2"]
+    arguments = ["-m", "dataset=karate", "method=kmeans", "seed=0,1"]
     parallel = command(*arguments, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
     assert parallel.code == 0
     assert_same_results(parallel.folder, command(*arguments, folder="serial").folder)

@@ -7,17 +7,22 @@ from hydra.core.utils import env_override
 
 from pointspectrum.files import CONF
 from pointspectrum.runs.arguments import rewrite
-from pointspectrum.runs.console import complain
+from pointspectrum.runs.console import complain, say
 from pointspectrum.runs.job import run_job
 from pointspectrum.runs.mistakes import FORESEEN, explain
 from pointspectrum.runs.signals import Stopped, stoppable
+from pointspectrum.runs.usage import usage
 
 
 def main(arguments: list[str] | None = None) -> int:
     """Run one job or a sweep, and return the exit code."""
     typed = sys.argv
+    arguments = typed[1:] if arguments is None else arguments
+    if "--help" in arguments or "-h" in arguments:
+        say(usage())
+        return 0
     try:
-        sys.argv = [typed[0], *rewrite(typed[1:] if arguments is None else arguments)]
+        sys.argv = [typed[0], *rewrite(arguments)]
         # HYDRA_FULL_ERROR makes Hydra hand errors on, where it would print them with a traceback.
         with stoppable(), env_override({"HYDRA_FULL_ERROR": "1"}):
             hydra.main(str(CONF), "config", version_base="1.3")(run_job)()

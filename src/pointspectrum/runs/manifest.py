@@ -1,7 +1,7 @@
 """`sweep.json`, the list of a sweep's planned jobs, and the reader of a sweep's folder."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +11,8 @@ from pointspectrum.runs.results import read_json, read_result, write_json
 
 MANIFEST = "sweep.json"
 FORMAT = 1
+# Keys that change no result, and so are no axis of a report.
+INCIDENTAL = ("logger", "trainer.checkpoint_seconds")
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,20 @@ class Manifest:
         entry = self.jobs.get(key) or self.replaced.get(key)
         return entry["folder"] if entry else None
 
-    def add(self, folder: str, key: str, overrides: dict[str, Any]) -> None:
-        """List a job. An older one with the same overrides had other data, so it is set aside."""
+    def set_aside_older_data(self, data: Mapping[str, str]) -> None:
+        """Given what each source of data holds now, set aside the jobs that read something else from it."""
+        for key, entry in list(self.jobs.items()):
+            if data.get(entry["source"], entry["data"]) != entry["data"]:
+                self.replaced[key] = self.jobs.pop(key)
+
+    def add(self, folder: str, key: str, overrides: dict[str, Any], source: str = "", data: str = "") -> None:
+        """List a job. An older one with the same overrides ran with other config files, so it is set aside."""
+        overrides = {name: value for name, value in overrides.items() if not name.startswith(INCIDENTAL)}
         older = self._keys.get(_point(overrides))
         if older != key and older in self.jobs:
             self.replaced[older] = self.jobs.pop(older)
         self.replaced.pop(key, None)
-        self.jobs[key] = {"folder": folder, "key": key, "overrides": overrides}
+        self.jobs[key] = {"folder": folder, "key": key, "source": source, "data": data, "overrides": overrides}
         self.folders.add(folder)
         self._keys[_point(overrides)] = key
 

@@ -53,10 +53,15 @@ class Settings:
         return _digest([asdict(self), self.data_key, [_content(path) for path in model], pointspectrum.__version__])
 
     @cached_property
+    def source_key(self) -> str:
+        """Changes with the data set's keys."""
+        return _digest([asdict(self.dataset)])
+
+    @cached_property
     def data_key(self) -> str:
-        """Changes with the data set's keys and the user's files. A benchmark's files are pinned by their checksums."""
+        """Changes also with the content of the user's files. A benchmark's files are pinned by their checksums."""
         names = [self.dataset.arguments.get(name) for name in ("edges", "nodes", "features")]
-        return _digest([asdict(self.dataset), [_content(Path(name)) for name in names if isinstance(name, str)]])
+        return _digest([self.source_key, [_content(Path(name)) for name in names if isinstance(name, str)]])
 
 
 def read_settings(config: DictConfig, choices: Mapping[str, str], typed: Collection[str]) -> Settings:
@@ -112,15 +117,20 @@ def _check_values(values: dict[str, Any], choices: Mapping[str, str]) -> None:
             raise InputError(f"{key}={value}: {key} must be {what}.")
 
     for key, least in (("k", 0), ("epochs", 1), ("n_clusters", 1)):
-        value, auto = values[key], key == "n_clusters"
-        fine = value is None or (type(value) is int and value >= least) or (auto and value == "auto")
-        require(key, value, fine, f"a whole number, {least} or more{', or auto' if auto else ''}")
+        value = values[key]
+        fine = value in (None, "auto") or (type(value) is int and value >= least)
+        require(key, value, fine, f"a whole number, {least} or more, or auto where the method can choose")
     seed, share, export = values["seed"], values["dataset"]["feature_share"], values["export"]
     require("seed", seed, type(seed) is int and 0 <= seed < 2**32, f"a whole number from 0 to {2**32 - 1}")
     require("dataset.feature_share", share, share is None or (_number(share) and 0 < share <= 1), "above 0, at most 1")
     require("export", export, export in (None, "gephi"), "gephi")
     seconds = values["trainer"]["checkpoint_seconds"]
     require("trainer.checkpoint_seconds", seconds, _number(seconds) and seconds >= 0, "a number, 0 or more")
+    if choices["dataset"] == "large":
+        for key, value in _given(
+            {key: values["dataset"][key] for key in ("nodes", "groups", "features", "seed")}
+        ).items():
+            require(f"dataset.{key}", value, type(value) is int and value >= 0, "a whole number, written in digits")
     for part, value in _given(values["split"]).items():
         require(f"split.{part}", value, _number(value) and 0 <= value < 1, "a share of the edges, such as 0.1")
         if choices["task"] != "link":

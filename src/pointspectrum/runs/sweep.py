@@ -19,7 +19,7 @@ from pointspectrum.runs.grid import Point, grid_points, parse_axes, written_over
 from pointspectrum.runs.launching import launch
 from pointspectrum.runs.manifest import Job, Manifest
 from pointspectrum.runs.results import RESULT
-from pointspectrum.runs.settings import UnusableKeyError, read_settings
+from pointspectrum.runs.settings import Settings, UnusableKeyError, read_settings
 
 
 class Driver:
@@ -35,7 +35,8 @@ class Driver:
     def plan(self, points: Sequence[Point], optional: Collection[str] = ()) -> list[Job]:
         """Check every point, then give each a folder. An `optional` key is dropped where the method lacks it."""
         dropped: dict[str, set[str]] = defaultdict(set)
-        checked = dict(self._checked(point, optional, dropped) for point in points)
+        checked = [self._checked(point, optional, dropped) for point in points]
+        distinct = {settings.key: (settings, point) for settings, point in checked}
         for key, methods in dropped.items():
             console.say(f"{key} does not apply to {', '.join(sorted(methods))}, which run without it.")
         if (self.folder / RESULT).exists() or (self.folder / JOB).exists():
@@ -44,10 +45,11 @@ class Driver:
         with locked(self.folder):
             manifest = Manifest(self.folder)
             manifest.experiment = self.config.hydra.runtime.choices.get("experiment") or manifest.experiment
+            manifest.set_aside_older_data({settings.source_key: settings.data_key for settings, _ in checked})
             jobs = []
-            for key, point in checked.items():
+            for key, (settings, point) in distinct.items():
                 name = manifest.folder_of(key) or self._free_folder(point, key, manifest)
-                manifest.add(name, key, point)
+                manifest.add(name, key, point, settings.source_key, settings.data_key)
                 jobs.append(Job.read(self.folder / name, key, point))
             manifest.save()
         return jobs
@@ -66,8 +68,8 @@ class Driver:
             again = f"hydra.sweep.dir={console.short(self.folder)}"
             raise PointSpectrumError(f"{unfinished} of {len(jobs)} jobs did not finish. To retry them, add {again}")
 
-    def _checked(self, point: Point, optional: Collection[str], dropped: dict[str, set[str]]) -> tuple[str, Point]:
-        """The job's key, and its point. Composing takes 0.1 s, so points with the same groups share one config."""
+    def _checked(self, point: Point, optional: Collection[str], dropped: dict[str, set[str]]) -> tuple[Settings, Point]:
+        """The job's settings and point. Composing takes 0.1 s, so points with the same groups share one config."""
         groups = {key: value for key, value in point.items() if key in self.config.hydra.runtime.choices}
         if repr(groups) not in self.composed:
             self.composed[repr(groups)] = self._compose(groups)
@@ -80,7 +82,7 @@ class Driver:
         for key in point.keys() - groups.keys():
             OmegaConf.update(config, key, point[key])
         try:
-            return read_settings(config, choices, point).key, point
+            return read_settings(config, choices, point), point
         except UnusableKeyError as error:
             if error.key not in optional:
                 raise
@@ -115,7 +117,6 @@ def run_grid(driver: Driver, arguments: Sequence[str], params: Mapping[str, Any]
     # Where the experiment chose the methods, `epochs=5` can only mean those that train.
     jobs = driver.plan(points, optional=typed if "method" in params and "method" not in typed else ())
     finished = sum(job.status == "ok" for job in jobs)
-    console.say(
-        f"{len(jobs)} jobs in {console.short(driver.folder)}" + f", {finished} already finished" * bool(finished)
-    )
+    planned = f"{len(jobs)} job{'s' * (len(jobs) > 1)} in {console.short(driver.folder)}"
+    console.say(f"{planned}, {finished} already finished" if finished else planned)
     driver.conclude(driver.launch(jobs))
