@@ -136,7 +136,7 @@ def test_a_node_table_joins_a_whole_graph_by_id_or_by_label(tmp_path, save, link
 
 
 def test_matrices_as_graphs(tmp_path, save, links):
-    assert links(read_graph(save("g.mtx", MATRIX + "4 4 3\n1 2 1.5\n2 1 4\n2 3 1"))) == {"1-2": 4, "2-3": 1}
+    assert links(read_graph(save("g.mtx", MATRIX + "4 4 3\n1 2 1.5\n2 1 4\n2 3 0,5"))) == {"1-2": 4, "2-3": 0.5}
     assert (
         read_graph(save("g.mtx", "%MatrixMarket matrix coordinate pattern symmetric \r\n4 4 1\r\n2 1\r\n")).n_nodes == 4
     )

@@ -35,6 +35,7 @@ _TEXTUAL = {
     "gml": r"(?m)^[ \t]*graph\s*\[",
     "json": r'\A\s*(\[\s*)?\{\s*"|\A\s*\[\s*\[',
 }
+ARCHIVE_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _CHUNK = 1 << 24
 
 
@@ -83,7 +84,7 @@ def load(path: FilePath) -> Contents:
             data = _read_within_limit(stream, name)
     except OSError as error:
         raise InputError(f"Cannot open {file.absolute()}: {error.strerror}.") from error
-    with parsing(name, "an archive", OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile):
+    with parsing(name, "an archive", *ARCHIVE_DAMAGE):
         for magic, unpack in _PACKERS.items():
             if re.match(magic, data):
                 data = _read_within_limit(unpack(io.BytesIO(data)), name)

@@ -168,6 +168,8 @@ def _regular_columns(body: bytes, separator: str, width: int, n_lines: int) -> l
     while parts:
         column = parts.pop().combine_chunks()
         columns.append(cells.trimmed(column) if padded else column)
+        if column.nbytes > 1 << 26:
+            pa.default_memory_pool().release_unused()
     return columns
 
 

@@ -15,15 +15,11 @@ from pointspectrum.errors import InputError
 
 
 def read_parquet(contents: Contents) -> Table:
-    with parsing(contents.name, "Parquet", pa.ArrowException, OSError):
+    with parsing(contents.name, "Parquet", pa.ArrowException, OSError, ValueError):
         footer = pyarrow.parquet.read_metadata(pa.BufferReader(contents.data))
         limits.check_table(contents.name, footer.num_rows, footer.num_columns)
-        groups = [footer.row_group(at) for at in range(footer.num_row_groups)]
-        values = sum(group.column(at).num_values for group in groups for at in range(group.num_columns))
-        limits.check(contents.name, values, limits.CELLS, "cells")
-        limits.check(
-            contents.name, sum(group.total_byte_size for group in groups), limits.FILE_BYTES, "bytes, unpacked"
-        )
+        packed = sum(footer.row_group(at).total_byte_size for at in range(footer.num_row_groups))
+        limits.check(contents.name, packed, limits.FILE_BYTES, "bytes, unpacked")
         # A text is stored once however often it repeats, so the unpacked size shows only as it is read.
         file, batches, size = pyarrow.parquet.ParquetFile(pa.BufferReader(contents.data)), [], 0
         for batch in file.iter_batches(8192):

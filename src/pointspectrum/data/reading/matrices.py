@@ -4,7 +4,7 @@ import io
 import math
 import re
 import zipfile
-import zlib
+from tokenize import TokenError
 from typing import TypeAlias
 
 import numpy as np
@@ -13,28 +13,19 @@ import scipy.io
 import scipy.sparse as sp
 
 from pointspectrum.data.reading import cells, limits
-from pointspectrum.data.reading.contents import Contents, parsing
+from pointspectrum.data.reading.contents import ARCHIVE_DAMAGE, Contents, parsing
 from pointspectrum.data.reading.table import Table, is_unnamed, listed
 from pointspectrum.errors import InputError
 
 Array: TypeAlias = np.ndarray | sp.coo_matrix
 FORMATS = ("matrix market", "npy", "npz")
+_DAMAGE = (ValueError, KeyError, TypeError, OverflowError, SyntaxError, TokenError)
 
 
 def read_matrix(contents: Contents) -> Array:
     """A two-dimensional array of real numbers. Pickled objects are never loaded."""
     name = contents.name
-    damaged = (
-        ValueError,
-        KeyError,
-        OSError,
-        EOFError,
-        OverflowError,
-        NotImplementedError,
-        zipfile.BadZipFile,
-        zlib.error,
-    )
-    with parsing(name, "a matrix of numbers", *damaged):
+    with parsing(name, "a matrix of numbers", *_DAMAGE, *ARCHIVE_DAMAGE):
         readers = {"matrix market": _matrix_market, "npz": _npz, "npy": lambda file: _npy(name, file.data)}
         matrix = readers[contents.format](contents)
     if matrix.dtype.kind not in "biuf" or matrix.ndim not in (1, 2) or 0 in matrix.shape:
@@ -46,7 +37,8 @@ def read_matrix(contents: Contents) -> Array:
 def _matrix_market(contents: Contents) -> Array:
     # Network Repository writes the banner with one percent sign.
     text = re.sub(r"(?i)\A\s*%%?MatrixMarket", "%%MatrixMarket", contents.text("latin-1").removeprefix("ï»¿"))
-    data = text.replace("\r\n", "\n").replace("\r", "\n").encode() + b"\n"
+    # SciPy stops at a decimal comma, and would read 0,5 as 0.
+    data = text.replace("\r\n", "\n").replace("\r", "\n").replace(",", ".").encode() + b"\n"
     rows, columns, entries, layout, *_ = scipy.io.mminfo(io.BytesIO(data))
     limits.check(contents.name, max(rows, columns), limits.NODES, "nodes")
     if entries > len(data):

@@ -8,7 +8,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from pointspectrum.data.reading import cells, layout, limits, vocabulary
-from pointspectrum.data.reading.contents import Contents, parsing
+from pointspectrum.data.reading.contents import ARCHIVE_DAMAGE, Contents, parsing
 from pointspectrum.data.reading.layout import Row
 from pointspectrum.data.reading.options import Options, setting
 from pointspectrum.data.reading.table import Table, listed
@@ -20,7 +20,7 @@ _NODE_SHEET = re.compile(r"(?i)node|vert(ex|ices)|element")
 
 def read_sheet(contents: Contents, options: Options, is_edges: bool) -> Table:
     """Every row of the table as text, the header too if there is one."""
-    with parsing(contents.name, "a workbook", CalamineError, zipfile.BadZipFile):
+    with parsing(contents.name, "a workbook", CalamineError, *ARCHIVE_DAMAGE):
         _check_extent(contents)
         book = CalamineWorkbook.from_filelike(io.BytesIO(contents.data))
         sheet = book.get_sheet_by_name(_chosen_sheet(contents.name, book, options, is_edges), load_merged_cells=False)
