@@ -10,10 +10,17 @@ _HOMES = {
     "InputError": "errors",
     "Runtime": "training.runtime",
     "TrainingError": "errors",
+    "chebyshev_convolution": "spectral",
+    "dirichlet_energy": "spectral",
+    "fiedler_value": "spectral",
+    "incidence_matrix": "spectral",
+    "laplacian": "spectral",
     "load": "methods.base",
     "load_dataset": "data.benchmarks",
+    "rayleigh_quotient": "spectral",
     "read_dataset": "data.reading",
     "read_graph": "data.reading",
+    "spectral_convolution": "spectral",
 }
 
 
