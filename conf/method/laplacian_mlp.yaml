@@ -1,0 +1,9 @@
+# A perceptron with a Laplacian regulariser, for task=classify. A null keeps the estimator's default.
+_target_: pointspectrum.methods.laplacian_mlp.LaplacianMLP
+smoothness: null    # the weight of the regulariser
+hidden: null        # the width of the hidden layer
+dropout: null
+lr: null
+weight_decay: null  # on the first layer only
+epochs: null
+patience: null      # epochs without a lower validation loss before the fit stops
