@@ -1,0 +1,85 @@
+"""The adversarially regularised graph autoencoder (Pan et al., 2018)."""
+
+from typing import Any, ClassVar
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from pointspectrum.graph import Graph
+from pointspectrum.methods.gae import GAE, Autoencoder
+from pointspectrum.methods.rules import POSITIVE, Rule, whole
+from pointspectrum.training.learner import Learner
+
+
+class ARGA(GAE):
+    """`GAE` against a discriminator that tells its embeddings from draws of N(0, I).
+
+    An epoch is `steps` of reconstruction, one step of the discriminator, and one of the encoder against it.
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {"steps": whole(1), "adversary_lr": POSITIVE}
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        dim: int = 32,
+        hidden: int = 32,
+        lr: float = 0.001,
+        adversary_lr: float = 0.001,
+        steps: int = 5,
+        epochs: int = 50,
+        device: str = "auto",
+        random_state: int | None = None,
+    ) -> None:
+        super().__init__(
+            n_clusters, dim=dim, hidden=hidden, lr=lr, epochs=epochs, device=device, random_state=random_state
+        )
+        self.adversary_lr = adversary_lr
+        self.steps = steps
+
+    def _learner(self, encoder: nn.Module, inputs: nn.ModuleList, graph: Graph) -> Learner:
+        critic = nn.Sequential(nn.Linear(self.dim, 64), nn.ReLU(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 1))
+        return AdversarialAutoencoder(encoder, inputs, graph, critic, self.lr, self.adversary_lr, self.steps)
+
+
+class AdversarialAutoencoder(Autoencoder):
+    def __init__(
+        self,
+        encoder: nn.Module,
+        inputs: nn.ModuleList,
+        graph: Graph,
+        critic: nn.Module,
+        lr: float,
+        adversary_lr: float,
+        steps: int,
+    ) -> None:
+        super().__init__(encoder, inputs, graph, lr)
+        self.critic, self.adversary_lr, self.steps = critic, adversary_lr, steps
+        self.automatic_optimization = False
+
+    def training_step(self, batch: Any) -> Tensor:
+        self.begin_epoch()
+        reconstructing, criticising, deceiving = self.trainer.optimizers
+        for _ in range(self.steps):
+            terms = self.reconstruction(self.encoder(*self.inputs))
+            _descend(reconstructing, terms["loss"])
+        z = self.encoder(*self.inputs)
+        real, fake = self.critic(torch.randn_like(z)), self.critic(z.detach())
+        terms["discriminator"] = F.softplus(-real).mean() + F.softplus(fake).mean()
+        _descend(criticising, terms["discriminator"])
+        terms["generator"] = F.softplus(-self.critic(z)).mean()
+        _descend(deceiving, terms["generator"] + self.reconstruction(z)["loss"])
+        self.end_epoch(terms)
+        return terms["loss"].detach()
+
+    def configure_optimizers(self) -> Any:
+        parts = ((self.encoder, self.lr), (self.critic, self.adversary_lr), (self.encoder, self.adversary_lr))
+        return [torch.optim.Adam(part.parameters(), lr, fused=True) for part, lr in parts]
+
+
+def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
