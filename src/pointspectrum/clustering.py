@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -9,6 +10,10 @@ from torch import Tensor
 SAMPLE = 4096
 MOST_CLUSTERS = 64
 BLOCK = 1 << 16
+CELLS = 4  # for each cluster, before merging
+PRIOR = 0.06  # the weight of a cluster's log size, in mean squared distances to a centre
+SOFTNESS = 0.4
+POWER = 1
 
 
 def squared_distances(points: Tensor, centres: Tensor) -> Tensor:
@@ -17,9 +22,9 @@ def squared_distances(points: Tensor, centres: Tensor) -> Tensor:
     return cross.add_(torch.linalg.vector_norm(points, dim=1, keepdim=True).square()).clamp_(min=0)
 
 
-def nearest(points: Tensor, centres: Tensor) -> Tensor:
-    """The nearest centre of each point."""
-    half = centres.square().sum(1) / -2
+def nearest(points: Tensor, centres: Tensor, bonus: Tensor | float = 0.0) -> Tensor:
+    """The nearest centre of each point. `bonus` comes off each cluster's squared distances."""
+    half = (bonus - centres.square().sum(1)) / 2
     return torch.cat([torch.addmm(half, block, centres.T).max(1).indices for block in points.split(BLOCK)])
 
 
@@ -91,24 +96,97 @@ def _lloyd(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor]
     return centres, fit
 
 
-def choose_n_clusters(points: Tensor, seed: int) -> int:
-    """The number of clusters with the best silhouette."""
-    from sklearn.metrics import silhouette_score
-
-    sample = points[torch.randperm(len(points), generator=torch.Generator().manual_seed(seed))[:1500]]
-    best = (-1.0, 1)
-    for count in range(2, min(20, len(sample) // 2 + 1)):
-        labels = nearest(sample, kmeans(sample, count, seed, 2))
-        if len(labels.unique()) > 1:
-            best = max(best, (silhouette_score(sample.cpu().numpy(), labels.cpu().numpy()), count))
-    return best[1]
-
-
 def spread(points: Tensor, centres: Tensor) -> float:
-    """The temperature of `memberships`."""
-    return max(float(squared_distances(points, centres).min(1).values.mean()) / 4, 1e-12)
+    """The temperature of `memberships`: a share of the mean squared distance from a point to its centre."""
+    sample = points[:: len(points) // BLOCK + 1]
+    return max(SOFTNESS * float(squared_distances(sample, centres).amin(1).mean()), 1e-12)
 
 
-def memberships(points: Tensor, centres: Tensor, temperature: float) -> Tensor:
-    """(n, c) soft assignments."""
-    return F.softmax(squared_distances(points, centres) / -temperature, 1)
+def memberships(points: Tensor, centres: Tensor, temperature: float, bonus: Tensor | float = 0.0) -> Tensor:
+    """(n, c) soft assignments. `bonus` comes off each cluster's squared distances."""
+    return F.softmax(squared_distances(points, centres).sub_(bonus).div_(-temperature), 1)
+
+
+def choose_n_clusters(points: Tensor, seed: int) -> int:
+    """The number of clusters whose cut through the hierarchy has the best silhouette, judged by direction."""
+    sample = F.normalize(sampled(points, SAMPLE, torch.Generator().manual_seed(seed)))
+    most = min(MOST_CLUSTERS, len(sample) // 3)
+    cells = _cells(sample, 2 * most + 2, seed)
+    cuts = _cuts(sample, cells)
+    counts = range(2, min(most, len(cuts)) + 1)
+    return max(counts, key=lambda count: _silhouette(sample, cuts[count - 1][cells]), default=1)
+
+
+def merged(points: Tensor, n_clusters: int, seed: int) -> Tensor:
+    """Centres from many small k-means cells, merged by average linkage.
+
+    k-means alone splits a large cluster sooner than it separates two small ones. Merging has no such bias.
+    """
+    sample = sampled(points, max(SAMPLE, 100 * n_clusters), torch.Generator().manual_seed(seed))
+    cells = _cells(sample, min(CELLS * n_clusters, len(sample)), seed)
+    cuts = _cuts(sample, cells)
+    centres = means(sample, cuts[min(n_clusters, len(cuts)) - 1][cells])[0]
+    return centres[torch.arange(n_clusters).clamp(max=len(centres) - 1)]
+
+
+def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor]:
+    """Lloyd's iteration in which, as in a mixture model, a larger cluster claims the doubtful points.
+
+    Returns the centres and their `bonus` for `nearest` and `memberships`.
+    """
+    mean_square = torch.linalg.vector_norm(points).square() / len(points)
+    labels = nearest(points, centres)
+    for _ in range(steps):
+        found, sizes = means(points, labels, len(centres))
+        centres = torch.where(sizes[:, None] > 0, found, centres)
+        shares = sizes / len(points)
+        bonus = PRIOR * (mean_square - shares @ centres.square().sum(1)) * shares.clamp(min=1 / len(points)).log()
+        labels, before = nearest(points, centres, bonus), labels
+        if (labels != before).sum() <= 5e-4 * len(points):
+            break
+    return centres, bonus
+
+
+def means(points: Tensor, labels: Tensor, count: int = 0) -> tuple[Tensor, Tensor]:
+    """The mean and the size of each group."""
+    sizes = labels.bincount(minlength=count)
+    sums = F.embedding_bag(labels.argsort(stable=True), points, sizes.cumsum(0) - sizes, mode="sum")
+    return sums / sizes.clamp(min=1)[:, None], sizes
+
+
+def _cells(points: Tensor, count: int, seed: int) -> Tensor:
+    """At most `count` k-means cells, none empty."""
+    centres = refined(points, _seeds(points, count, 1, torch.Generator().manual_seed(seed))[0], 12)
+    return nearest(points, centres).unique(return_inverse=True)[1]
+
+
+def _cuts(points: Tensor, cells: Tensor) -> list[Tensor]:
+    """Average linkage on the inner product. Item c − 1 gives each cell's cluster when there are c."""
+    centres, sizes = (part.double().cpu().numpy() for part in means(points, cells))
+    likeness = centres @ centres.T
+    np.fill_diagonal(likeness, -np.inf)
+    owner = np.arange(len(centres))
+    owners = [owner]
+    for _ in centres[1:]:
+        kept, gone = np.unravel_index(likeness.argmax(), likeness.shape)
+        pair = [kept, gone]
+        likeness[kept] = likeness[:, kept] = np.average(likeness[pair], axis=0, weights=sizes[pair])
+        likeness[gone] = likeness[:, gone] = -np.inf
+        sizes[kept] += sizes[gone]
+        owners.append(owner := np.where(owner == gone, kept, owner))
+    return [torch.from_numpy(np.unique(owner, return_inverse=True)[1]).to(cells.device) for owner in reversed(owners)]
+
+
+def _silhouette(points: Tensor, labels: Tensor) -> float:
+    """The mean silhouette of unit vectors under the cosine distance, after a few steps of k-means.
+
+    A point's mean distance to a cluster follows from the cluster's mean, so no pairs are needed.
+    """
+    labels = nearest(points, refined(points, means(points, labels)[0], 2))
+    centres, sizes = means(points, labels)
+    distances = (1 - points @ centres.T).clamp_(min=0).masked_fill_(sizes == 0, 2)
+    size = sizes[labels]
+    inside = distances.gather(1, labels[:, None])[:, 0] * size / (size - 1).clamp(min=1)
+    outside = distances.scatter_(1, labels[:, None], 2).amin(1)
+    inside, outside = inside**POWER, outside**POWER
+    return float(((outside - inside) / torch.maximum(inside, outside).clamp(min=1e-6) * (size > 1)).mean())

@@ -1,5 +1,7 @@
 """The Laplacian smoothing filter H, and features filtered by it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import scipy.sparse as sp
 import torch
@@ -10,7 +12,7 @@ from pointspectrum.graph import Matrix
 from pointspectrum.sparse import SparseMatrix, as_tensor
 
 # Costs in sparse multiply-adds, for choosing between forms that give the same product.
-DENSE_COST = 1 / 6  # of a multiply-add inside a dense product
+DENSE_COST = 1 / 3  # of a multiply-add inside a dense product
 ROW_COST = 3  # of writing one row of a sparse product
 
 
@@ -63,6 +65,26 @@ def smoothing_filter(adjacency: sp.csr_matrix, radius: float | None = None) -> s
     smoother.data *= step
     smoother.setdiag(smoother.diagonal() + (1 - step))
     return smoother
+
+
+def polynomial(operator: SparseMatrix, x: Tensor, weights: Sequence[float]) -> Tensor:
+    """Σⱼ weights[j] · Sʲx, by Horner's rule."""
+    total = x * weights[-1]
+    for weight in reversed(weights[:-1]):
+        total = operator.times(total)
+        if weight:
+            total.add_(x, alpha=weight)
+    return total
+
+
+def two_step(symmetric: sp.csr_matrix, budget: int = 5_000_000) -> sp.csr_matrix:
+    """S², over at most `budget` paths: those through hubs, which cost most and say least, are the ones left out."""
+    degree = np.diff(symmetric.indptr).astype(np.int64)
+    order = np.argsort(degree, kind="stable")
+    spokes = symmetric[order[np.cumsum(degree[order] ** 2) <= budget]]
+    square = spokes.T.tocsr() @ spokes
+    square.sort_indices()
+    return square
 
 
 def cheapest_form(smoother: sp.csr_matrix, features: Matrix, k: int) -> tuple[Matrix, int]:
@@ -120,3 +142,9 @@ class FilteredFeatures(nn.Module):
     def mean(self, dim: int) -> Tensor:
         assert dim == 0, "only the mean over the nodes is kept"
         return self.column_means
+
+    def dense(self) -> Tensor:
+        """X̄ multiplied out."""
+        if isinstance(self.base, Tensor) and not self.hops:
+            return self.base
+        return self @ torch.eye(self.shape[1], device=self.column_means.device)

@@ -5,13 +5,14 @@ import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
 
+from pointspectrum.filters import normalised, two_step
 from pointspectrum.graph import Graph
 from pointspectrum.sparse import as_tensor
 
 LEAF = 256  # nodes that are compared with one another
 TREES = 3
 PARTNERS = 8  # kept for each node from a leaf
-MOST = 100_000  # pairs kept from each source
+MOST = 50_000  # pairs kept from each source
 WEDGES = 20_000_000  # two-step paths followed
 
 
@@ -35,12 +36,8 @@ def _best(adjacency: sp.csr_matrix, first: np.ndarray, second: np.ndarray, merit
 
 
 def _sharing_neighbours(adjacency: sp.csr_matrix) -> np.ndarray:
-    """By resource allocation. Hubs, which add least to it and cost most, are left out once `WEDGES` is spent."""
-    degree = np.diff(adjacency.indptr).astype(np.int64)
-    order = np.argsort(degree, kind="stable")
-    middles = order[np.cumsum(degree[order] ** 2) <= WEDGES]
-    spokes = adjacency[middles].sign()
-    shared = sp.triu(spokes.T @ sp.diags(1 / np.maximum(degree[middles], 1), dtype=np.float32) @ spokes, 1)
+    """By the weight of the two-step walks between them."""
+    shared = sp.triu(two_step(normalised(adjacency), WEDGES), 1)
     return _best(adjacency, shared.row, shared.col, shared.data)
 
 

@@ -1,0 +1,7 @@
+# PointSpectrum that sets itself up. A null leaves the choice to it.
+_target_: pointspectrum.methods.auto.estimator.AutoPointSpectrum
+n_clusters: null
+k: null          # the most hops in all; 0 leaves the edges out
+dim: null        # the encoder's width
+epochs: null     # by default, until the loss levels off
+use_edges: null  # true or false; by default, edges that mislead are left out

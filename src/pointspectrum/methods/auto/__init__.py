@@ -1,0 +1,1 @@
+"""PointSpectrum that sets itself up."""

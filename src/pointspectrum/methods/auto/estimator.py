@@ -1,0 +1,194 @@
+"""AutoPointSpectrum: filter, encode, filter again and cluster, with the settings taken from the graph."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+import torch.nn.functional as F
+from sklearn.utils.validation import check_is_fitted
+from torch import Tensor
+
+from pointspectrum import clustering
+from pointspectrum.data.scaling import fit_scaling, scaled
+from pointspectrum.data.structure import carry_over, structural_features
+from pointspectrum.filters import FilteredFeatures
+from pointspectrum.graph import Graph
+from pointspectrum.methods.auto import links
+from pointspectrum.methods.auto.components import leading_subspace
+from pointspectrum.methods.auto.encoding import EncoderInput, fit_encoder
+from pointspectrum.methods.auto.evidence import Sources, choose_sources
+from pointspectrum.methods.auto.selftraining import self_trained, with_votes
+from pointspectrum.methods.auto.smoothing import Smoother
+from pointspectrum.methods.clusterer import Clusterer
+from pointspectrum.methods.rules import Rule, one_of, whole
+from pointspectrum.sparse import as_tensor
+from pointspectrum.training.runtime import Runtime
+from pointspectrum.training.trainer import resolve_device
+
+RANK = 128  # directions of the features that are kept
+THRESHOLD = 0.1  # the cosine below which two random nodes count as apart
+GS = 2
+
+
+class AutoPointSpectrum(Clusterer):
+    """PointSpectrum that sets itself up, without labels.
+
+    It scales the features by their kind, checks that the edges agree with them, trains a linear encoder on short
+    walks, smooths the result with a filter fitted to the graph, and clusters it with self-training.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto"
+    k : int, optional
+        The most hops in all. 0 leaves the edges out.
+    dim : int
+        The encoder's width. `embedding_` has one further column for each cluster.
+    epochs : int, optional
+        By default, training stops when the loss levels off.
+    use_edges : bool, optional
+        By default, edges that say little about well-structured features are left out.
+    device : "auto", "cpu" or "cuda"
+    random_state : int, optional
+
+    Attributes
+    ----------
+    settings_ : dict
+        Among them what was chosen: `sources`, `scaling`, `k`, `hop_weights`, `epochs` and `n_clusters`.
+
+    Examples
+    --------
+    >>> from pointspectrum import load_dataset
+    >>> AutoPointSpectrum(random_state=0).fit(load_dataset("demo").graph).n_clusters_
+    4
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {
+        "k": whole(0) | one_of(None),
+        "epochs": whole(1) | one_of(None),
+        "use_edges": one_of(True, False, None),
+    }
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        k: int | None = None,
+        dim: int = 64,
+        epochs: int | None = None,
+        use_edges: bool | None = None,
+        device: str = "auto",
+        random_state: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.k = k
+        self.dim = dim
+        self.epochs = epochs
+        self.use_edges = use_edges
+        self.device = device
+        self.random_state = random_state
+
+    def _fit(self, graph: Graph, runtime: Runtime) -> None:
+        assert graph.features is not None
+        self.unit_ = float(graph.adjacency.data.mean(dtype=float)) if graph.n_edges else 1.0
+        adjacency, device = self._in_units(graph.adjacency), resolve_device(self.device)
+        # The pair scorer is fitted on first use, and needs the graph then.
+        self.graph_ = {"adjacency": adjacency, "features": graph.features if self.structure_ is None else None}
+        self.scorer_: dict[str, Any] | None = None
+
+        runtime.progress("weighing the features", 0, 1)
+        balanced = graph.encoding is not None or self.structure_ is not None
+        self.scaling_ = fit_scaling(graph.features, idf=True, balanced=balanced)
+        values = scaled(graph.features, self.scaling_)
+        features = FilteredFeatures(values).to(device)
+        use_edges = False if self.k == 0 else self.use_edges
+        sources = choose_sources(adjacency, values, features, use_edges) if self.structure_ is None else Sources.EDGES
+        self.sources_ = sources.value
+        self.spectrum_ = structural_features(adjacency) if sources.adds_structure else None
+        self.first_hops_ = int(sources is not Sources.FEATURES and self.k != 0)
+        smoother = Smoother(adjacency, device)
+        basis = leading_subspace(features, RANK, smoother.operator, GS * self.first_hops_)
+        scores = self._scores(features @ basis, self.spectrum_)
+
+        data = EncoderInput(adjacency, scores, self.first_hops_)
+        epochs = 0 if sources is Sources.FEATURES else self.epochs
+        weight, self.history_ = fit_encoder(adjacency, data, self.dim, THRESHOLD, epochs, runtime)
+        encoded, self.input_centre_ = F.normalize(data.rows @ weight), data.centre.cpu().numpy()
+        del data
+
+        runtime.progress("fitting the filter", 0, 1)
+        most = None if self.k is None else self.k - self.first_hops_
+        z = smoother.fit(encoded, sources, most, features, basis @ weight[: basis.shape[1]])
+        del encoded, features, values
+
+        runtime.progress("clustering", 0, 1)
+        count = clustering.choose_n_clusters(z, self.seed_) if self.n_clusters == "auto" else int(self.n_clusters)
+        x = F.normalize(scores, out=scores)
+        centre = x.mean(0)
+        clusters = self_trained(z, x.sub_(centre), count, smoother.votes, self.seed_)
+
+        self.filter_ = smoother.state
+        self.temperature_ = clustering.spread(clusters.embedding, clusters.centres)
+        self.basis_, self.weight_, self.score_centre_ = (part.cpu().numpy() for part in (basis, weight, centre))
+        self.coefficients_, self.centres_, self.bonus_, self.embedding_ = (part.cpu().numpy() for part in clusters)
+        self.settings_.update(
+            encoder="pointnetst",
+            sources=self.sources_,
+            scaling=self.scaling_["kind"],
+            k=self.first_hops_ + smoother.depth if self.k is None else self.k,
+            hop_weights=[round(share, 2) for share in smoother.state["weights"]],
+            epochs=len(self.history_.get("loss", ())),
+        )
+
+    def _in_units(self, adjacency: sp.csr_matrix) -> sp.csr_matrix:
+        """Weights relative to their mean in the fit, so that their unit does not decide how much a self-loop counts."""
+        return adjacency if self.unit_ == 1 else adjacency * np.float32(1 / self.unit_)
+
+    def _scores(self, projected: Tensor, spectrum: np.ndarray | None) -> Tensor:
+        """What the encoder sees of each node, before smoothing."""
+        sources = Sources(self.sources_)
+        if spectrum is not None:
+            share = 1.0 if sources is Sources.FEW_FEATURES else 0.25
+            return torch.cat([share * projected, as_tensor(spectrum).to(projected)], 1)
+        if sources is Sources.FEATURES and self.scaling_["kind"] == "standardised":
+            return F.pad(projected, (0, 1), value=1)  # so that unit rows still tell small values from large ones
+        return projected
+
+    def _embed(self, graph: Graph) -> np.ndarray:
+        assert graph.features is not None
+        adjacency = self._in_units(graph.adjacency)
+        spectrum = None if self.spectrum_ is None else carry_over(self.spectrum_, self.ids_, graph)
+        scores = self._scores(
+            FilteredFeatures(scaled(graph.features, self.scaling_)) @ as_tensor(self.basis_), spectrum
+        )
+        rows = EncoderInput(adjacency, scores, self.first_hops_, as_tensor(self.input_centre_)).rows
+        smoother = Smoother(adjacency, scores.device, self.filter_)
+        z = smoother.embedding(F.normalize(rows @ as_tensor(self.weight_)))
+        x = F.normalize(scores).sub_(as_tensor(self.score_centre_))
+        return with_votes(z, x, as_tensor(self.coefficients_), smoother.votes).numpy()
+
+    def _fit_clusters(self, graph: Graph) -> np.ndarray:
+        return self._memberships(self.embedding_)
+
+    def _memberships(self, embedding: np.ndarray) -> np.ndarray:
+        points, centres, bonus = map(as_tensor, (embedding, self.centres_, self.bonus_))
+        return clustering.memberships(points, centres, self.temperature_, bonus).numpy()
+
+    def prepare_links(self, runtime: Runtime | None = None) -> Self:
+        """Fit the pair scorer, on the fitted graph's edges alone. `score_edges` does so on first use."""
+        check_is_fitted(self)
+        if self.scorer_ is None:
+            with self._seeded():
+                self.scorer_ = links.fit_scorer(*self._link_inputs(), runtime or Runtime())
+        return self
+
+    def score_positions(self, pairs: np.ndarray) -> np.ndarray:
+        """The log-odds that each pair is a missing edge, where edges and non-edges are equally likely beforehand."""
+        scorer = self.prepare_links().scorer_
+        assert scorer is not None
+        with self._seeded():
+            return links.score_pairs(scorer, *self._link_inputs(), pairs)
+
+    def _link_inputs(self) -> tuple[sp.csr_matrix, Any]:
+        features = self.graph_["features"]
+        return self.graph_["adjacency"], None if features is None else scaled(features, self.scaling_)

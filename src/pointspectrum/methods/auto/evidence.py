@@ -1,0 +1,111 @@
+"""What a graph says about itself without labels, by splitting the feature columns into two halves.
+
+Whatever one half of a node's features predicts about the other half is signal, since the halves share no noise.
+Whatever the neighbours' first halves predict about it is signal that the edges carry.
+"""
+
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from scipy.optimize import nnls
+from torch import Tensor
+
+from pointspectrum.data.structure import has_communities
+from pointspectrum.filters import FilteredFeatures, degrees
+from pointspectrum.graph import Matrix
+from pointspectrum.methods.auto.components import leading_subspace, principal_axes
+from pointspectrum.sparse import SparseMatrix
+
+SAMPLE = 100_000  # nodes that an estimate comes from
+DIRECTIONS = 8
+FEW = 16  # fewer columns than this cannot describe a node alone
+AGREEMENT = 0.3  # the least that neighbours must tell about a node, relative to what it tells about itself
+
+
+class Sources(Enum):
+    """What a fit draws on."""
+
+    BOTH = "features and edges"
+    FEATURES = "features alone"
+    EDGES = "edges alone"
+    FEW_FEATURES = "edges and a few related features"
+    STRAY_FEATURES = "mostly edges"
+
+    @property
+    def adds_structure(self) -> bool:
+        return self in (Sources.FEW_FEATURES, Sources.STRAY_FEATURES)
+
+
+class Evidence(NamedTuple):
+    """Correlations of one half of a node's features with the other half: its own, and its neighbours' mean."""
+
+    own: float
+    neighbours: float
+    chance: float  # either may be this large by chance
+
+
+def choose_sources(
+    adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures, use_edges: bool | None
+) -> Sources:
+    """Leave out edges that mislead, and add the graph's own structure where the features are few or only noise."""
+    if use_edges is False or not adjacency.nnz:
+        return Sources.FEATURES
+    own, neighbours, chance = weigh(adjacency, values, features)
+    if values.shape[1] >= FEW and own > chance:
+        return Sources.BOTH if use_edges or neighbours >= AGREEMENT * own else Sources.FEATURES
+    if neighbours > chance:
+        return Sources.FEW_FEATURES
+    return Sources.STRAY_FEATURES if use_edges or has_communities(adjacency) else Sources.FEATURES
+
+
+def halves(features: FilteredFeatures, directions: Tensor) -> Tensor:
+    """The scores along (f, d) directions, from a random half of the columns and from the rest, as (n, 2d)."""
+    first = (torch.randperm(len(directions)) % 2).to(directions)[:, None]
+    scores = features @ torch.cat([directions * first, directions * (1 - first)], 1)
+    return scores.sub_(scores.mean(0))
+
+
+def weigh(adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures) -> Evidence:
+    """The evidence along the features' leading directions, on other nodes than those that the directions came from."""
+    order = torch.randperm(len(degree := degrees(adjacency))).numpy()
+    fitted, rest = np.sort(order[: len(order) // 2][:SAMPLE]), order[len(order) // 2 :]
+    tested = rest[degree[rest] > 0][:SAMPLE]
+    if len(tested) < 2:
+        return Evidence(0.0, 0.0, 1.0)
+    part = FilteredFeatures(values[fitted]).to(features.column_means.device)
+    basis = leading_subspace(part, 2 * DIRECTIONS)
+    scores = halves(features, basis @ principal_axes(part @ basis, DIRECTIONS)[1]).cpu().numpy()
+    own, around = scores[tested], adjacency[tested] @ scores / degree[tested, None]
+    other = np.roll(own, own.shape[1] // 2, axis=1)
+    # A lone column has no other half, but can still be compared with itself next door.
+    return Evidence(
+        _correlation(own, other), _correlation(around, other if values.shape[1] > 1 else own), 3 / len(tested) ** 0.5
+    )
+
+
+def hop_weights(operator: SparseMatrix, scores: Tensor, most: int) -> list[float]:
+    """The filter Σⱼ wⱼSʲ, over j = 0, 1, 2, 4, 8 and so on up to `most`, that best predicts each half of the `scores` from the other half.
+
+    This is the graph's Wiener filter, fitted by non-negative least squares. The weights sum to 1, and the list is
+    empty where the halves have nothing in common.
+    """
+    hops = sorted({0, most, *(1 << power for power in range(most.bit_length()))})
+    rows = torch.randperm(len(scores))[: SAMPLE // 10].to(scores.device)
+    columns = [scores[rows].roll(scores.shape[1] // 2, 1)]
+    for hop in range(hops[-1] + 1):
+        scores = operator.times(scores) if hop else scores
+        if hop in hops:
+            columns.append(scores[rows])
+    # The triangular factor holds the whole regression in a few numbers.
+    table = torch.linalg.qr(torch.stack(columns).flatten(1).T.double(), mode="r").R.cpu().numpy()
+    weights = np.zeros(hops[-1] + 1)
+    weights[hops] = nnls(table[:, 1:], table[:, 0])[0]
+    return np.trim_zeros(weights / (weights.sum() or 1), "b").tolist()
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    one, other = one - one.mean(0), other - other.mean(0)
+    return float((one * other).sum() / (np.linalg.norm(one) * np.linalg.norm(other) or 1))
