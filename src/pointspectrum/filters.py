@@ -1,5 +1,6 @@
 """The Laplacian smoothing filter H, and features filtered by it."""
 
+import copy
 from collections.abc import Sequence
 
 import numpy as np
@@ -122,6 +123,7 @@ class FilteredFeatures(nn.Module):
         super().__init__()
         self.shape: tuple[int, int] = features.shape
         self.hops = hops
+        self.order: Tensor | None = None
         if isinstance(features, np.ndarray):
             self.register_buffer("base", as_tensor(features), persistent=False)
         else:
@@ -137,7 +139,13 @@ class FilteredFeatures(nn.Module):
         product = self.base @ weight
         for _ in range(self.hops):
             product = self.smoother @ product
-        return product
+        return product if self.order is None else product.index_select(0, self.order)
+
+    def permuted(self, order: Tensor) -> "FilteredFeatures":
+        """A view whose row i is row `order[i]`."""
+        view = copy.copy(self)
+        view.order = order
+        return view
 
     def mean(self, dim: int) -> Tensor:
         assert dim == 0, "only the mean over the nodes is kept"
@@ -145,6 +153,6 @@ class FilteredFeatures(nn.Module):
 
     def dense(self) -> Tensor:
         """X̄ multiplied out."""
-        if isinstance(self.base, Tensor) and not self.hops:
+        if isinstance(self.base, Tensor) and not self.hops and self.order is None:
             return self.base
         return self @ torch.eye(self.shape[1], device=self.column_means.device)

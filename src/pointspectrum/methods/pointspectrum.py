@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from pointspectrum.clustering import MOST_CLUSTERS
+from pointspectrum.data.scaling import fit_scaling, scaled
 from pointspectrum.graph import Graph
 from pointspectrum.methods.base import restored, weights_of
 from pointspectrum.methods.clusterer import Clusterer
@@ -19,11 +20,50 @@ from pointspectrum.training.autoencoder import ClusteringAutoencoder
 from pointspectrum.training.datamodule import FilteredGraph
 from pointspectrum.training.runtime import Runtime
 from pointspectrum.training.schedules import SCHEDULES, WeightSchedule
+from pointspectrum.training.snapshots import Snapshots
 from pointspectrum.training.trainer import train
 
 
 class PointSpectrum(Clusterer):
-    """The paper's model."""
+    """The paper's model. The defaults are Table 5's settings for Cora.
+
+    The features are filtered to X̄ = HᵏX and encoded to Z. Training minimises α·L_r + β·L_c, where L_r rebuilds the
+    edges from inner products of Z, and L_c sharpens ClusterNet's soft assignments. The result is the last epoch's.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto"
+    k : int
+        The filter order.
+    encoder : "pointnetst", "mlp" or "cnn"
+    dim, depth : int
+        The width of every layer, and the number of PointNetST's layers or of the others' hidden layers.
+    dropout : float
+        The share of the embedding's values dropped in training.
+    lr, epochs
+        For Adam, on the whole graph.
+    alpha, beta : float
+        The largest weights of L_r and L_c. With `beta=0` the clusters come from k-means on the final embedding.
+    alpha_schedule, beta_schedule : "const", "lin", "lindec", "exp" or "expdec"
+    clusternet : "centres" or "wilder"
+        Trainable centres, or the soft k-means layer of Wilder et al.
+    warmup : int
+        Epochs without L_c, after which k-means places the centres. With 0 they start at random.
+    update_interval : int
+        Epochs between updates of the target distribution P.
+    permute : None, "rows" or "graph"
+        Shuffle the input rows in every epoch, leaving the edges as they are or relabelling them too.
+    snapshots : int
+        How many evenly spaced copies of the embedding and centres to keep in `snapshots_`.
+    device : "auto", "cpu" or "cuda"
+    random_state : int, optional
+
+    Examples
+    --------
+    >>> from pointspectrum import load_dataset
+    >>> PointSpectrum(4, epochs=40, random_state=0).fit(load_dataset("demo").graph).embedding_.shape
+    (600, 100)
+    """
 
     rules: ClassVar[dict[str, Rule]] = {
         "alpha": NOT_NEGATIVE,
@@ -81,7 +121,10 @@ class PointSpectrum(Clusterer):
         self.random_state = random_state
 
     def _fit(self, graph: Graph, runtime: Runtime) -> None:
-        data = FilteredGraph(graph.adjacency, graph.features, self.k, runtime.cache)
+        assert graph.features is not None
+        balanced = graph.encoding is not None or self.structure_ is not None
+        self.scaling_ = fit_scaling(graph.features, idf=False, balanced=balanced)
+        data = FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k, runtime.cache)
         choose = self.n_clusters == "auto"
         learner = ClusteringAutoencoder(
             build_encoder(self.encoder, graph.n_features, self.dim, self.depth),
@@ -93,23 +136,30 @@ class PointSpectrum(Clusterer):
             warmup=min(self.warmup, self.epochs - 1),
             update_interval=self.update_interval,
             choose_count=choose,
+            permute=self.permute,
         )
-        schedules = [
+        snapshots = Snapshots(self.snapshots, self.epochs)
+        callbacks = [
             WeightSchedule("alpha", self.alpha_schedule, self.alpha, self.epochs),
             WeightSchedule("beta", self.beta_schedule, self.beta, self.epochs),
+            snapshots,
         ]
-        self.history_ = train(learner, self.epochs, runtime, device=self.device, data=data, callbacks=schedules)
+        self.history_ = train(learner, self.epochs, runtime, device=self.device, data=data, callbacks=callbacks)
         with torch.no_grad():
             z = learner.encoder(data.features)
         if not self.beta:
             learner.place_centres(z)
+        if self.snapshots:
+            snapshots.take(learner, data.features)
+            self.snapshots_ = snapshots.arrays()
         self.embedding_ = z.cpu().numpy()
         self.weights_ = weights_of(learner.encoder)
         self.centres_ = learner.head.centres.detach().cpu().numpy()
 
     def _embed(self, graph: Graph) -> np.ndarray:
         encoder = restored(build_encoder(self.encoder, graph.n_features, self.dim, self.depth), self.weights_)
-        return encoder(FilteredGraph(graph.adjacency, graph.features, self.k).features).numpy()
+        assert graph.features is not None
+        return encoder(FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k).features).numpy()
 
     def _fit_clusters(self, graph: Graph) -> np.ndarray:
         return self._memberships(self.embedding_)

@@ -15,6 +15,9 @@ class ClusteringAutoencoder(Learner):
 
     The first `warmup` epochs leave L_c out. Then k-means places the centres, after choosing their number if
     `choose_count` is set. With no warm-up, the centres keep their random start.
+
+    `permute` shuffles the encoder's input rows in every epoch (Table 1). With "graph" the edges are relabelled to
+    match, and with "rows" they are not.
     """
 
     target: Tensor
@@ -31,15 +34,22 @@ class ClusteringAutoencoder(Learner):
         warmup: int,
         update_interval: int,
         choose_count: bool,
+        permute: str | None = None,
     ) -> None:
         super().__init__(lr)
         self.encoder, self.dropout, self.decoder, self.head = encoder, dropout, decoder, head
         self.warmup, self.update_interval, self.choose_count = warmup, update_interval, choose_count
+        self.permute = permute
         self.alpha = self.beta = 1.0
         self.register_buffer("target", torch.zeros(head.count, n_nodes))
 
     def embed(self, features: FilteredFeatures) -> Tensor:
-        return self.encoder(features)
+        """The embeddings that the losses see, in the order of the graph's nodes."""
+        if not self.permute:
+            return self.encoder(features)
+        order = torch.randperm(features.shape[0], device=self.device)
+        z = self.encoder(features.permuted(order))
+        return z if self.permute == "rows" else z.index_select(0, order.argsort())
 
     def losses(self, batch: FilteredFeatures) -> Terms:
         z = self.embed(batch)

@@ -63,12 +63,13 @@ class WalkContrast(Learner):
 
     def losses(self, batch: FilteredFeatures) -> Terms:
         x = batch.dense()
-        drawn = torch.randint(len(x), (STRANGERS + ANCHORS,), device=x.device)
+        count = min(ANCHORS, 2 * len(x))
+        drawn = torch.randint(len(x), (STRANGERS + count,), device=x.device)
         rows = torch.cat([drawn, self.walker(drawn[STRANGERS:], STEPS)])
         strangers, anchors, partners = F.normalize(self.encoder(x.index_select(0, rows))).split(
-            [STRANGERS, ANCHORS, ANCHORS]
+            [STRANGERS, count, count]
         )
-        pull = 1 - (anchors * partners).sum() / ANCHORS
+        pull = 1 - (anchors * partners).sum() / count
         push = torch.sigmoid((anchors @ (strangers.T / WIDTH)) - self.threshold / WIDTH).mean()
         return {"loss": pull + PUSH * push, "pull": pull, "push": push}
 

@@ -82,7 +82,7 @@ def weigh(adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures) 
     other = np.roll(own, own.shape[1] // 2, axis=1)
     # A lone column has no other half, but can still be compared with itself next door.
     return Evidence(
-        _correlation(own, other), _correlation(around, other if values.shape[1] > 1 else own), 3 / len(tested) ** 0.5
+        _correlation(own, other), _correlation(around, other if values.shape[1] > 1 else own), 3 / (own.size / 4) ** 0.5
     )
 
 
