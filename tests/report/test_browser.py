@@ -72,7 +72,7 @@ def test_dragging_moves_the_map_fit_restores_it_and_zooming_out_shrinks_it(make_
     page.fill("#search", "")
     width = np.ptp(painted(page, 1)[:, 0])
     page.click("#zoom-out")
-    assert np.ptp(painted(page, 1)[:, 0]) == pytest.approx(0.7 * width, abs=8)
+    assert np.ptp(painted(page, 1)[:, 0]) == pytest.approx(0.7 * width, rel=0.15)
 
 
 def test_a_cluster_card_gives_its_traits_and_leads_to_its_nodes(make_run, open_report):

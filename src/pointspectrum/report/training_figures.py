@@ -16,7 +16,7 @@ from pointspectrum.runs.groups import colour
 from pointspectrum.runs.summary import read_summary
 
 SNAPSHOTS = "snapshots.npz"
-_LOSSES = ("loss", "reconstruction", "clustering")
+_NOT_LOSSES = ("epoch", "alpha", "beta")
 
 
 def loss_figure(cells: list[Cell], axes: list[str], where: str) -> Iterator[Drawing]:
@@ -24,7 +24,7 @@ def loss_figure(cells: list[Cell], axes: list[str], where: str) -> Iterator[Draw
     if "method" in axes or len(cells) > len(COLOURS):
         return
     histories = [_histories(cell) for cell in cells]
-    losses = [name for name in _LOSSES if any(name in history for history in histories)]
+    losses = list(dict.fromkeys(name for history in histories for name in history if name not in _NOT_LOSSES))
     if not losses:
         return
     figure, grid = panels(len(losses))

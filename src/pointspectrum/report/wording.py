@@ -21,6 +21,8 @@ _CURVES = {
     "loss": "Total loss",
     "reconstruction": "Reconstruction loss",
     "clustering": "Clustering loss",
+    "pull": "Pull towards nearby nodes",
+    "push": "Push from random nodes",
     "alpha": "α, weight of reconstruction",
     "beta": "β, weight of clustering",
 }

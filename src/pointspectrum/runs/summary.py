@@ -92,8 +92,11 @@ def _entries(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.
     entries = []
     for place, (members, traits) in enumerate(zip(memberships, profiles(graph, places), strict=True)):
         pooled = place == MAX_GROUPS
-        is_sure = certainty[members] >= np.median(certainty[members])
-        surer, others = members[is_sure], members[~is_sure]
+        margin = certainty[members] - np.median(certainty[members])
+        # The slack matters where every confidence is close to 1, and the last digits would shut out the hubs.
+        surer = members[margin >= -0.02]
+        typical = _lowest(surer, -inner_degree[surer] - certainty[surer] / 2)
+        others = members[(margin < 0) & ~np.isin(members, typical)]
         entries.append(
             {
                 "name": f"{len(groups.names) - MAX_GROUPS:,} smaller" if pooled else groups.names[place],
@@ -102,7 +105,7 @@ def _entries(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.
                 "size": len(members),
                 "confidence": None if groups.confidence is None else float(groups.confidence[members].mean()),
                 "traits": traits,
-                "typical": _lowest(surer, -inner_degree[surer] - certainty[surer] / 2),
+                "typical": typical,
                 "doubtful": _lowest(others, certainty[others]),
             }
         )

@@ -15,7 +15,8 @@ class NodeMap {
     this.stale = false;
     this.view = { x: 0.5, y: 0.5, zoom: 1 };
     this.span = [data.x, data.y].map((values) => 2 * values.reduce((most, v) => Math.max(most, v - 0.5), 0.2));
-    new ResizeObserver(() => this.resize()).observe(canvas);
+    // Resizing wipes a canvas, so waiting for the next frame would show a blank one.
+    new ResizeObserver(() => { this.resize(); this.draw(); }).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
     this.resize();
   }
@@ -36,7 +37,6 @@ class NodeMap {
       layer.width = this.width * devicePixelRatio;
       layer.height = this.height * devicePixelRatio;
     }
-    this.redraw();
   }
 
   get scale() { return this.unit * this.view.zoom; }
