@@ -23,9 +23,9 @@ def complain(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def describe(values: Mapping[str, Any]) -> str:
+def describe(values: Mapping[str, Any], between: str = " ") -> str:
     """Settings as they would be typed."""
-    return " ".join(f"{key}={_cell(value)}" for key, value in values.items())
+    return between.join(f"{key}={_cell(value)}" for key, value in values.items())
 
 
 def short(path: Path) -> Path:
@@ -46,6 +46,7 @@ def progress_bar(title: str = "", *, keep: bool) -> Iterator[Callable[[str, int,
         yield lambda stage, done, total: bar.update(
             task, description=f"{title} {stage}".strip(), completed=done, total=total, visible=True
         )
+        bar.update(task, completed=bar.tasks[0].total)  # A stage may end early, or without a last report.
 
 
 def show_result(result: Mapping[str, Any], folder: Path) -> None:

@@ -35,8 +35,8 @@ class Driver:
     def plan(self, points: Sequence[Point], optional: Collection[str] = ()) -> list[Job]:
         """Check every point, then give each a folder. An `optional` key is dropped where the method lacks it."""
         dropped: dict[str, set[str]] = defaultdict(set)
-        checked = [self._checked(point, optional, dropped) for point in points]
-        distinct = {settings.key: (settings, point) for settings, point in checked}
+        checked = [(*self._checked(asked, optional, dropped), asked) for asked in points]
+        distinct = {settings.key: (settings, point, asked) for settings, point, asked in checked}
         for key, methods in dropped.items():
             console.say(f"{key} does not apply to {', '.join(sorted(methods))}, which run without it.")
         if (self.folder / RESULT).exists() or (self.folder / JOB).exists():
@@ -45,11 +45,12 @@ class Driver:
         with locked(self.folder):
             manifest = Manifest(self.folder)
             manifest.experiment = self.config.hydra.runtime.choices.get("experiment") or manifest.experiment
-            manifest.set_aside_older_data({settings.source_key: settings.data_key for settings, _ in checked})
+            manifest.set_aside_older_data({settings.source_key: settings.data_key for settings, *_ in checked})
             jobs = []
-            for key, (settings, point) in distinct.items():
+            for key, (settings, point, asked) in distinct.items():
                 name = manifest.folder_of(key) or self._free_folder(point, key, manifest)
-                manifest.add(name, key, point, settings.source_key, settings.data_key)
+                # Listed as asked for, or a report would take a dropped key for an axis.
+                manifest.add(name, key, asked, settings.source_key, settings.data_key)
                 jobs.append(Job.read(self.folder / name, key, point))
             manifest.save()
         return jobs

@@ -48,7 +48,7 @@ def describe_choices(model: Any) -> str:
     """The settings that the fit chose for itself, or nothing if it chose none."""
     given = model.get_params()
     chosen = {name: value for name, value in model.settings_.items() if name not in given or given[name] != value}
-    return f"Chosen from the graph: {describe(chosen)}" if chosen else ""
+    return f"Chosen from the graph: {describe(chosen, '; ')}" if chosen else ""
 
 
 def _estimator(settings: Settings, dataset: Dataset) -> Any:
