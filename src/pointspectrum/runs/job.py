@@ -22,6 +22,7 @@ from pointspectrum.runs import console
 from pointspectrum.runs.folder import CHECKPOINTS, TRACEBACK, claim, locked, remove
 from pointspectrum.runs.loggers import Logger
 from pointspectrum.runs.manifest import Job
+from pointspectrum.runs.memory import free_finished_job, reuse_freed_arrays
 from pointspectrum.runs.mistakes import FORESEEN, explain
 from pointspectrum.runs.results import FORMAT, RESULT, write_json
 from pointspectrum.runs.settings import Settings, read_settings
@@ -41,6 +42,7 @@ def run_job(config: DictConfig) -> None:
     if not job.alone:
         detail = f" in {result['seconds']['total']:.1f} s" if result["status"] == "ok" else f": {result['error']}"
         console.say(f"Job {job.folder.name} ({console.describe(job.overrides)}) {result['status']}{detail}")
+        free_finished_job()
     elif result["status"] == "ok":
         console.show_result(result, job.folder)
     else:
@@ -107,6 +109,7 @@ class _Runner:
         from pointspectrum.runs.saved import identify
         from pointspectrum.runs.work import describe_choices, load_data, perform
 
+        reuse_freed_arrays()
         dataset = load_data(settings, announce=console.say)
         graph = dataset.graph
         result["dataset"].update(nodes=graph.n_nodes, edges=graph.n_edges, features=graph.n_features)
