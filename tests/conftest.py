@@ -22,3 +22,26 @@ def shared():
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["POINTSPECTRUM_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def demo():
+    from pointspectrum import load_dataset
+
+    return load_dataset("demo")
+
+
+@pytest.fixture(scope="session")
+def random_graph():
+    """Makes a seeded graph with random edges and sparse random features."""
+    import numpy as np
+    import scipy.sparse as sp
+
+    from pointspectrum import Graph
+
+    def make(nodes=30, density=0.1, features=8, seed=0, weighted=False):
+        rng = np.random.default_rng(seed)
+        adjacency = sp.random(nodes, nodes, density, random_state=rng)
+        return Graph(adjacency if weighted else adjacency != 0, sp.random(nodes, features, 0.3, random_state=rng))
+
+    return make

@@ -7,6 +7,7 @@ dim: null              # of the embedding and of every hidden layer
 depth: null            # PointNetST's layers; the MLP's and CNN's hidden layers
 dropout: null
 lr: null
+weight_decay: null
 epochs: null
 alpha: null            # the weight of the reconstruction loss
 alpha_schedule: null   # const, lin, lindec, exp or expdec

@@ -10,10 +10,8 @@ from torch import Tensor
 SAMPLE = 4096
 MOST_CLUSTERS = 64
 BLOCK = 1 << 16
-CELLS = 4  # for each cluster, before merging
-PRIOR = 0.06  # the weight of a cluster's log size, in mean squared distances to a centre
-SOFTNESS = 0.4
-POWER = 1
+CELLS = 3  # for each cluster, before merging
+PRIOR = 0.1  # the weight of a cluster's log size, in mean squared distances to a centre
 
 
 def squared_distances(points: Tensor, centres: Tensor) -> Tensor:
@@ -61,7 +59,7 @@ def _seeds(points: Tensor, count: int, runs: int, generator: torch.Generator) ->
     draws = torch.rand(count, runs, trials, generator=generator).to(points.device)
     lengths = points.square().sum(1)
     gaps = torch.ones(runs, len(points), device=points.device)
-    chosen = []
+    chosen: list[Tensor] = []
     for draw in draws:
         reach = gaps.cumsum(1)
         tried = torch.searchsorted(reach, draw * reach[:, -1:]).clamp_(max=len(points) - 1)[
@@ -97,9 +95,13 @@ def _lloyd(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor]
 
 
 def spread(points: Tensor, centres: Tensor) -> float:
-    """The temperature of `memberships`: a share of the mean squared distance from a point to its centre."""
+    """The temperature of `memberships`, from the variance within the clusters and in all.
+
+    The two weights make the mean confidence match the share of nodes that are right, on average over the benchmarks.
+    """
     sample = points[:: len(points) // BLOCK + 1]
-    return max(SOFTNESS * float(squared_distances(sample, centres).amin(1).mean()), 1e-12)
+    within, total = squared_distances(sample, centres).amin(1).mean(), sample.var(0, correction=0).sum()
+    return max(float(0.35 * within + 0.28 * total), 1e-12)
 
 
 def memberships(points: Tensor, centres: Tensor, temperature: float, bonus: Tensor | float = 0.0) -> Tensor:
@@ -188,5 +190,4 @@ def _silhouette(points: Tensor, labels: Tensor) -> float:
     size = sizes[labels]
     inside = distances.gather(1, labels[:, None])[:, 0] * size / (size - 1).clamp(min=1)
     outside = distances.scatter_(1, labels[:, None], 2).amin(1)
-    inside, outside = inside**POWER, outside**POWER
     return float(((outside - inside) / torch.maximum(inside, outside).clamp(min=1e-6) * (size > 1)).mean())

@@ -9,6 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+BAND = 1024  # rows
+
 
 class SparseMatrix(nn.Module):
     """A CSR matrix S that multiplies dense tensors.
@@ -61,7 +63,8 @@ class SparseMatrix(nn.Module):
         if self.symmetric and values is None:
             return self.times(dense)
         transpose = self.transpose()
-        return transpose.times(dense, None if values is None else values.index_select(0, transpose.origin))
+        bands = transpose.times(dense, None if values is None else values.index_select(0, transpose.origin))
+        return bands if len(bands) == self.shape[1] else bands.view(-1, self.shape[1], bands.shape[1]).sum(0)
 
     def products(self, left: Tensor, right: Tensor) -> Tensor:
         """`sampled`, outside autograd."""
@@ -71,10 +74,17 @@ class SparseMatrix(nn.Module):
         return torch.sparse.sampled_addmm(pattern, left.detach(), right.detach().T, beta=0).values()
 
     def transpose(self) -> "SparseMatrix":
-        """Sᵀ, built on first use. Its `origin` says where each of its values is stored in S."""
+        """Sᵀ, built on first use. Its `origin` says where each of its values is stored in S.
+
+        Where S has long columns, this is a stack of the transposes of bands of its rows, whose products add up. The
+        dense rows that one band reads then stay in the processor's cache.
+        """
         if self._transpose is None:
-            parts = (np.arange(len(self.values)), self.columns.cpu().numpy(), self.offsets.cpu().numpy())
-            order = sp.csr_matrix(parts, self.shape).T.tocsr()
+            (n_rows, n_columns), columns, offsets = self.shape, self.columns.cpu().numpy(), self.offsets.cpu().numpy()
+            bands = max(1, min(n_rows // BAND, len(columns) // (BAND // 32 * n_columns + 1)))
+            shifts = (np.arange(n_rows) * bands // n_rows * n_columns).astype(columns.dtype)
+            parts = (np.arange(len(columns), dtype=offsets.dtype), columns + shifts.repeat(np.diff(offsets)), offsets)
+            order = sp.csr_matrix(parts, (n_rows, bands * n_columns)).T.tocsr()
             transpose = SparseMatrix(order).to(self.values.device)
             transpose.register_buffer("origin", torch.from_numpy(order.data).to(self.values.device), persistent=False)
             transpose.values = self.values[transpose.origin]

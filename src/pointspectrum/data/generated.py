@@ -9,7 +9,7 @@ from pointspectrum.graph import Graph, pair_matrix
 
 
 def planted(nodes: int = 1_000_000, groups: int = 40, features: int = 100, seed: int = 0) -> Dataset:
-    """Equal planted groups with 10 edges a node, half of them inside its group, and dense features that are mostly noise."""
+    """Equal groups with 10 edges a node, half of them inside its group, and dense features that are mostly noise."""
     if not 1 <= groups <= nodes or features < 0:
         raise InputError(f"Cannot plant {groups} groups with {features} features among {nodes} nodes.")
     rng = np.random.default_rng(seed)

@@ -60,7 +60,7 @@ def sample_non_edges(graph: Graph, count: int, rng: np.random.Generator) -> np.n
 
 
 def split_nodes(labels: np.ndarray, seed: int, val: float = 0.2, test: float = 0.2) -> NodeSplit:
-    """Split the labelled nodes class by class. Every class keeps a node for training, and one of two or more for testing."""
+    """Split the labelled nodes class by class. Each class keeps a node to train on and, if it has two, one to test."""
     order = np.random.default_rng([seed, 2]).permutation(np.flatnonzero(labels >= 0))
     order = order[np.argsort(labels[order], kind="stable")]
     _, starts, sizes = np.unique(labels[order], return_index=True, return_counts=True)

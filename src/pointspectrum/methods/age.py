@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pointspectrum.filters import FilteredFeatures, cheapest_form, smoothing_filter
+from pointspectrum.filtered import FilteredFeatures, cheapest_form
+from pointspectrum.filters import smoothing_filter
 from pointspectrum.graph import Graph
 from pointspectrum.methods.base import restored, weights_of
 from pointspectrum.methods.clusterer import Clusterer

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -82,7 +82,7 @@ class Method(BaseEstimator):
 
     @contextmanager
     def _applying(self, graph: Graph) -> Iterator[Graph]:
-        """Surround the use of a fitted model, and yield the graph with features that mean what they meant in the fit."""
+        """Surround the use of a fitted model, and yield the graph with features encoded as in the fit."""
         check_is_fitted(self)
         _check_graph(graph)
         if self.structure_ is not None:

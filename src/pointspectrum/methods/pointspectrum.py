@@ -23,6 +23,9 @@ from pointspectrum.training.schedules import SCHEDULES, WeightSchedule
 from pointspectrum.training.snapshots import Snapshots
 from pointspectrum.training.trainer import train
 
+# Weight decay is a prior, which counts for less the more edges there are beyond this many.
+DECAY_EDGES = 5000
+
 
 class PointSpectrum(Clusterer):
     """The paper's model. The defaults are Table 5's settings for Cora.
@@ -42,6 +45,8 @@ class PointSpectrum(Clusterer):
         The share of the embedding's values dropped in training.
     lr, epochs
         For Adam, on the whole graph.
+    weight_decay : float
+        The L2 penalty, which follows α and shrinks in proportion beyond 5,000 edges.
     alpha, beta : float
         The largest weights of L_r and L_c. With `beta=0` the clusters come from k-means on the final embedding.
     alpha_schedule, beta_schedule : "const", "lin", "lindec", "exp" or "expdec"
@@ -87,6 +92,7 @@ class PointSpectrum(Clusterer):
         depth: int = 1,
         dropout: float = 0.2,
         lr: float = 0.01,
+        weight_decay: float = 2.5e-3,
         epochs: int = 500,
         alpha: float = 1.0,
         alpha_schedule: str = "const",
@@ -107,6 +113,7 @@ class PointSpectrum(Clusterer):
         self.depth = depth
         self.dropout = dropout
         self.lr = lr
+        self.weight_decay = weight_decay
         self.epochs = epochs
         self.alpha = alpha
         self.alpha_schedule = alpha_schedule
@@ -125,6 +132,9 @@ class PointSpectrum(Clusterer):
         balanced = graph.encoding is not None or self.structure_ is not None
         self.scaling_ = fit_scaling(graph.features, idf=False, balanced=balanced)
         data = FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k, runtime.cache)
+        # Filtering draws the rows together. Back at unit variance, one learning rate suits every k and every graph.
+        self.gain_ = 1 / max(data.features.deviation(), 1e-3)
+        data.features.rescale(self.gain_)
         choose = self.n_clusters == "auto"
         learner = ClusteringAutoencoder(
             build_encoder(self.encoder, graph.n_features, self.dim, self.depth),
@@ -133,6 +143,7 @@ class PointSpectrum(Clusterer):
             HEADS[self.clusternet](MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
             n_nodes=graph.n_nodes,
             lr=self.lr,
+            weight_decay=self.weight_decay * DECAY_EDGES / max(graph.n_edges, DECAY_EDGES),
             warmup=min(self.warmup, self.epochs - 1),
             update_interval=self.update_interval,
             choose_count=choose,
@@ -153,13 +164,15 @@ class PointSpectrum(Clusterer):
             snapshots.take(learner, data.features)
             self.snapshots_ = snapshots.arrays()
         self.embedding_ = z.cpu().numpy()
-        self.weights_ = weights_of(learner.encoder)
+        self.weights_: dict[str, np.ndarray] = weights_of(learner.encoder)
         self.centres_ = learner.head.centres.detach().cpu().numpy()
 
     def _embed(self, graph: Graph) -> np.ndarray:
         encoder = restored(build_encoder(self.encoder, graph.n_features, self.dim, self.depth), self.weights_)
         assert graph.features is not None
-        return encoder(FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k).features).numpy()
+        features = FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k).features
+        features.rescale(self.gain_)
+        return encoder(features).numpy()
 
     def _fit_clusters(self, graph: Graph) -> np.ndarray:
         return self._memberships(self.embedding_)

@@ -55,7 +55,7 @@ class PairwiseDecoder(nn.Module):
 
 
 class _Reconstruction(torch.autograd.Function):
-    """The gradient of a sum over pairs of f(zᵢ·zⱼ) is GZ, for the symmetric sparse G that holds each f′."""
+    """The gradient of a sum over pairs of f(zᵢ·zⱼ) is GZ, for the symmetric sparse G of the slopes of f."""
 
     @staticmethod
     def forward(ctx: Any, z: Tensor, decoder: PairwiseDecoder, order: Tensor, shares: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
-from pointspectrum.filters import FilteredFeatures
+from pointspectrum.filtered import FilteredFeatures
 
 Features = Tensor | FilteredFeatures
 
@@ -32,10 +32,11 @@ class Transmission(Pointwise):
 
     def __init__(self, n_in: int, n_out: int) -> None:
         super().__init__(n_in, n_out)
-        self.set_weight = he_weight(n_in, n_out)
+        # Stored as W₂ᵀ, so that its gradient is a plain outer product.
+        self.set_weight = nn.Parameter(he_weight(n_in, n_out).detach().T.contiguous())
 
     def forward(self, x: Features) -> Tensor:
-        return (x @ self.weight).add_(x.mean(0) @ self.set_weight + self.bias)
+        return (x @ self.weight).add_(torch.addmv(self.bias, self.set_weight, x.mean(0)))
 
 
 def with_relu(layers: Iterable[nn.Module]) -> list[nn.Module]:

@@ -18,7 +18,7 @@ class LinearProbe:
         self.c = 10.0
 
     def fit(self, embedding: np.ndarray, y: np.ndarray, validation: np.ndarray | None = None) -> Self:
-        """`y` is -1 where unknown. The nodes in `validation` are not trained on; they choose C, which later fits keep."""
+        """`y` is -1 where unknown. The nodes in `validation` only choose C, which later fits keep."""
         x = embedding - embedding.mean(0)
         x /= np.linalg.norm(x, axis=1).mean() or 1
         known = np.flatnonzero(y >= 0)

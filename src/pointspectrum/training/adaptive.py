@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from torch import Tensor, nn
 
 from pointspectrum import clustering
-from pointspectrum.filters import FilteredFeatures
+from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.graph import pair_matrix
 from pointspectrum.sparse import SparseMatrix, as_tensor
 from pointspectrum.training.learner import Learner, Terms

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from pointspectrum import clustering
-from pointspectrum.filters import FilteredFeatures
+from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.nn.clusternet import TrainableCentres, clustering_loss, target_distribution
 from pointspectrum.nn.decoder import PairwiseDecoder
 from pointspectrum.training.learner import Learner, Terms
@@ -34,9 +34,10 @@ class ClusteringAutoencoder(Learner):
         warmup: int,
         update_interval: int,
         choose_count: bool,
+        weight_decay: float = 0.0,
         permute: str | None = None,
     ) -> None:
-        super().__init__(lr)
+        super().__init__(lr, weight_decay)
         self.encoder, self.dropout, self.decoder, self.head = encoder, dropout, decoder, head
         self.warmup, self.update_interval, self.choose_count = warmup, update_interval, choose_count
         self.permute = permute
@@ -78,4 +79,8 @@ class ClusteringAutoencoder(Learner):
     def place_centres(self, z: Tensor) -> None:
         points = self.head.space(z).nan_to_num()  # a NaN here is reported through the loss
         count = clustering.choose_n_clusters(points, self.seed) if self.choose_count else self.head.count
-        self.head.start_from(clustering.kmeans(points, count, self.seed))
+        self.head.start_from(clustering.mixture(points, clustering.kmeans(points, count, self.seed), 30)[0])
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        """Weight decay guards the reconstruction against overfitting, so it rises and falls with α."""
+        optimizer.param_groups[0]["weight_decay"] = self.alpha * self.weight_decay

@@ -10,7 +10,8 @@ import pytorch_lightning as pl
 import scipy.sparse as sp
 import torch
 
-from pointspectrum.filters import FilteredFeatures, cheapest_form, laplacian_radius, smoothing_filter
+from pointspectrum.filtered import FilteredFeatures, cheapest_form
+from pointspectrum.filters import laplacian_radius, smoothing_filter
 from pointspectrum.graph import Matrix, digest
 from pointspectrum.training.cache import Arrays, cached
 

@@ -1,7 +1,5 @@
 """Training on short random walks: the LightningModule and the stopping rule of `auto`."""
 
-import itertools
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from pointspectrum.filters import FilteredFeatures
+from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.sparse import as_tensor
 from pointspectrum.training.learner import Learner, Terms
 

@@ -4,7 +4,7 @@ import scipy.sparse as sp
 import torch.nn.functional as F
 from torch import Tensor
 
-from pointspectrum.filters import FilteredFeatures
+from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.methods.auto.components import principal_axes
 from pointspectrum.nn.layers import Pointwise
 from pointspectrum.training.datamodule import FilteredGraph

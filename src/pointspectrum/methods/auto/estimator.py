@@ -10,12 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from pointspectrum import clustering
-from pointspectrum.data.scaling import fit_scaling, scaled
+from pointspectrum.data.scaling import Scaling, fit_scaling, scaled
 from pointspectrum.data.structure import carry_over, structural_features
-from pointspectrum.filters import FilteredFeatures
+from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.graph import Graph
 from pointspectrum.methods.auto import links
-from pointspectrum.methods.auto.components import leading_subspace
+from pointspectrum.methods.auto.components import leading_directions
 from pointspectrum.methods.auto.encoding import EncoderInput, fit_encoder
 from pointspectrum.methods.auto.evidence import Sources, choose_sources
 from pointspectrum.methods.auto.selftraining import self_trained, with_votes
@@ -28,7 +28,6 @@ from pointspectrum.training.trainer import resolve_device
 
 RANK = 128  # directions of the features that are kept
 THRESHOLD = 0.1  # the cosine below which two random nodes count as apart
-GS = 2
 
 
 class AutoPointSpectrum(Clusterer):
@@ -90,28 +89,32 @@ class AutoPointSpectrum(Clusterer):
 
     def _fit(self, graph: Graph, runtime: Runtime) -> None:
         assert graph.features is not None
-        self.unit_ = float(graph.adjacency.data.mean(dtype=float)) if graph.n_edges else 1.0
+        self.unit_: float = float(graph.adjacency.data.mean(dtype=float)) if graph.n_edges else 1.0
         adjacency, device = self._in_units(graph.adjacency), resolve_device(self.device)
         # The pair scorer is fitted on first use, and needs the graph then.
-        self.graph_ = {"adjacency": adjacency, "features": graph.features if self.structure_ is None else None}
+        self.graph_: dict[str, Any] = {
+            "adjacency": adjacency,
+            "features": graph.features if self.structure_ is None else None,
+        }
         self.scorer_: dict[str, Any] | None = None
 
         runtime.progress("weighing the features", 0, 1)
         balanced = graph.encoding is not None or self.structure_ is not None
-        self.scaling_ = fit_scaling(graph.features, idf=True, balanced=balanced)
+        self.scaling_: Scaling = fit_scaling(graph.features, idf=True, balanced=balanced)
         values = scaled(graph.features, self.scaling_)
         features = FilteredFeatures(values).to(device)
         use_edges = False if self.k == 0 else self.use_edges
         sources = choose_sources(adjacency, values, features, use_edges) if self.structure_ is None else Sources.EDGES
-        self.sources_ = sources.value
+        self.sources_: str = sources.value
         self.spectrum_ = structural_features(adjacency) if sources.adds_structure else None
         self.first_hops_ = int(sources is not Sources.FEATURES and self.k != 0)
         smoother = Smoother(adjacency, device)
-        basis = leading_subspace(features, RANK, smoother.operator, GS * self.first_hops_)
+        basis = leading_directions(features, RANK, smoother.operator if self.first_hops_ else None)
         scores = self._scores(features @ basis, self.spectrum_)
 
-        data = EncoderInput(adjacency, scores, self.first_hops_)
-        epochs = 0 if sources is Sources.FEATURES else self.epochs
+        # Without edges there is nothing to train on, and centring would scatter a group that lies in the middle.
+        epochs, origin = (0, torch.zeros(1, device=device)) if sources is Sources.FEATURES else (self.epochs, None)
+        data = EncoderInput(adjacency, scores, self.first_hops_, origin)
         weight, self.history_ = fit_encoder(adjacency, data, self.dim, THRESHOLD, epochs, runtime)
         encoded, self.input_centre_ = F.normalize(data.rows @ weight), data.centre.cpu().numpy()
         del data
@@ -130,13 +133,14 @@ class AutoPointSpectrum(Clusterer):
         self.filter_ = smoother.state
         self.temperature_ = clustering.spread(clusters.embedding, clusters.centres)
         self.basis_, self.weight_, self.score_centre_ = (part.cpu().numpy() for part in (basis, weight, centre))
+        self.bonus_: np.ndarray
         self.coefficients_, self.centres_, self.bonus_, self.embedding_ = (part.cpu().numpy() for part in clusters)
         self.settings_.update(
             encoder="pointnetst",
             sources=self.sources_,
             scaling=self.scaling_["kind"],
             k=self.first_hops_ + smoother.depth if self.k is None else self.k,
-            hop_weights=[round(share, 2) for share in smoother.state["weights"]],
+            hop_weights=[round(share, 2) for share in smoother.state["fitted"]],
             epochs=len(self.history_.get("loss", ())),
         )
 

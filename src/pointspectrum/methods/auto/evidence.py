@@ -14,9 +14,10 @@ from scipy.optimize import nnls
 from torch import Tensor
 
 from pointspectrum.data.structure import has_communities
-from pointspectrum.filters import FilteredFeatures, degrees
+from pointspectrum.filtered import FilteredFeatures
+from pointspectrum.filters import degrees
 from pointspectrum.graph import Matrix
-from pointspectrum.methods.auto.components import leading_subspace, principal_axes
+from pointspectrum.methods.auto.components import leading_directions
 from pointspectrum.sparse import SparseMatrix
 
 SAMPLE = 100_000  # nodes that an estimate comes from
@@ -76,8 +77,8 @@ def weigh(adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures) 
     if len(tested) < 2:
         return Evidence(0.0, 0.0, 1.0)
     part = FilteredFeatures(values[fitted]).to(features.column_means.device)
-    basis = leading_subspace(part, 2 * DIRECTIONS)
-    scores = halves(features, basis @ principal_axes(part @ basis, DIRECTIONS)[1]).cpu().numpy()
+    basis = leading_directions(part, DIRECTIONS)
+    scores = halves(features, basis).cpu().numpy()
     own, around = scores[tested], adjacency[tested] @ scores / degree[tested, None]
     other = np.roll(own, own.shape[1] // 2, axis=1)
     # A lone column has no other half, but can still be compared with itself next door.
@@ -86,24 +87,27 @@ def weigh(adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures) 
     )
 
 
-def hop_weights(operator: SparseMatrix, scores: Tensor, most: int) -> list[float]:
-    """The filter Σⱼ wⱼSʲ, over j = 0, 1, 2, 4, 8 and so on up to `most`, that best predicts each half of the `scores` from the other half.
+def hop_weights(operator: SparseMatrix, scores: Tensor, most: int, rival: list[float]) -> tuple[list[float], float]:
+    """The filter Σⱼ wⱼSʲ, over j = 0, 1, 2, 4 … `most`, that best predicts each half of the `scores` from the other.
 
-    This is the graph's Wiener filter, fitted by non-negative least squares. The weights sum to 1, and the list is
-    empty where the halves have nothing in common.
+    This is the graph's Wiener filter, fitted by non-negative least squares. Returns its weights, which sum to 1, and
+    the share of what it explains that the `rival` weights explain too. Unrelated halves give back the rival.
     """
-    hops = sorted({0, most, *(1 << power for power in range(most.bit_length()))})
     rows = torch.randperm(len(scores))[: SAMPLE // 10].to(scores.device)
-    columns = [scores[rows].roll(scores.shape[1] // 2, 1)]
-    for hop in range(hops[-1] + 1):
-        scores = operator.times(scores) if hop else scores
-        if hop in hops:
-            columns.append(scores[rows])
+    columns = [scores[rows].roll(scores.shape[1] // 2, 1), scores[rows]]
+    for _ in range(most):
+        columns.append((scores := operator.times(scores))[rows])
     # The triangular factor holds the whole regression in a few numbers.
     table = torch.linalg.qr(torch.stack(columns).flatten(1).T.double(), mode="r").R.cpu().numpy()
-    weights = np.zeros(hops[-1] + 1)
-    weights[hops] = nnls(table[:, 1:], table[:, 0])[0]
-    return np.trim_zeros(weights / (weights.sum() or 1), "b").tolist()
+    target, powers = table[:, 0], table[:, 1:]
+    hops = sorted({0, most, *(1 << power for power in range(most.bit_length()))})
+    weights = np.zeros(most + 1)
+    weights[hops] = nnls(powers[:, hops], target)[0]
+    if not weights.any():
+        return rival, 1.0
+    guess = powers[:, : len(rival)] @ rival
+    share = max(guess @ target, 0) ** 2 / ((guess @ guess) * np.square(powers @ weights).sum())
+    return np.trim_zeros(weights / weights.sum(), "b").tolist(), min(float(share), 1.0)
 
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:

@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from pointspectrum.data.splits import sample_non_edges
 from pointspectrum.data.structure import structural_features
 from pointspectrum.errors import InputError
-from pointspectrum.filters import FilteredFeatures
+from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.graph import Graph, Matrix
-from pointspectrum.methods.auto.components import leading_subspace
+from pointspectrum.methods.auto.components import leading_directions
 from pointspectrum.methods.auto.encoding import EncoderInput, fit_encoder
 from pointspectrum.methods.auto.pairs import pair_features
 from pointspectrum.methods.base import restored, weights_of
@@ -77,7 +77,7 @@ def _fit_view(adjacency: sp.csr_matrix, values: Matrix | None, runtime: Runtime,
         view = {name: known[name] for name in ("scores", "crowding")}
     else:
         features = FilteredFeatures(structural_features(adjacency) if values is None else values)
-        scores = features @ leading_subspace(features, RANK)
+        scores = features @ leading_directions(features, RANK)
         x = _unit(scores)
         some = x[torch.randperm(len(x))[:1024]]
         nearest = [(block @ some.T).topk(min(6, len(some))).values[:, 1:].mean(1) for block in x.split(2048)]

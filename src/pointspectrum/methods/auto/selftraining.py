@@ -10,8 +10,8 @@ from torch import Tensor
 from pointspectrum import clustering
 
 ROUNDS = 3
-RIDGE = 0.1  # relative to the mean variance of a feature
-SHARE = 0.7  # the length of the votes, beside a unit embedding
+RIDGE = 2.0  # relative to the mean variance of a feature
+SHARE = 0.55  # the length of the votes, beside a unit embedding
 
 Filter = Callable[[Tensor], Tensor]
 

@@ -8,7 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from pointspectrum.filters import FilteredFeatures, polynomial, renormalised
+from pointspectrum.filtered import FilteredFeatures
+from pointspectrum.filters import polynomial, renormalised
 from pointspectrum.methods.auto.components import principal_axes
 from pointspectrum.methods.auto.evidence import Sources, halves, hop_weights
 from pointspectrum.sparse import SparseMatrix
@@ -31,7 +32,7 @@ def mild_weights(hops: int) -> list[float]:
 
 
 class Smoother:
-    """Polynomials in S = I − L̄_sym. `state` holds the weights of the `mild` one, if any, and of the fitted one."""
+    """Polynomials in S = I − L̄_sym. `state` has the `mild` and `fitted` weights, and the mild ones' `share`."""
 
     def __init__(self, adjacency: sp.csr_matrix, device: torch.device, state: dict[str, Any] | None = None) -> None:
         self.operator = SparseMatrix(renormalised(adjacency), symmetric=True).to(device)
@@ -39,7 +40,7 @@ class Smoother:
 
     @property
     def depth(self) -> int:
-        return max(map(len, self.state.values())) - 1
+        return max(len(self.state["mild"]), len(self.state["fitted"])) - 1
 
     def fit(
         self, encoded: Tensor, sources: Sources, most: int | None, features: FilteredFeatures, encoder: Tensor
@@ -49,24 +50,27 @@ class Smoother:
         The filter is fitted along the directions in which the mildly smoothed embedding varies most. Features that
         are few, or absent, cannot be split in halves, and keep the mild filter.
         """
-        hops = 0 if sources is Sources.FEATURES else MILD_HOPS if most is None else min(MILD_HOPS, most)
-        mild = mild_weights(hops)
-        z, fitted = self._apply(encoded, mild), []
+        most = 0 if sources is Sources.FEATURES else MOST_HOPS if most is None else most
+        mild = mild_weights(min(MILD_HOPS, most))
+        z, fitted, share = self._apply(encoded, mild), mild, 1.0
         if sources is Sources.BOTH:
             deviations, axes = principal_axes(z, DIRECTIONS)
-            scores = halves(features, encoder @ (axes * deviations))
-            fitted = hop_weights(self.operator, scores, MOST_HOPS if most is None else most)
-        self.state = {"mild": mild if fitted else [], "weights": fitted or mild}
-        return F.normalize(z.add_(self.votes(encoded)), out=z) if fitted else z
+            fitted, share = hop_weights(self.operator, halves(features, encoder @ (axes * deviations)), most, mild)
+        self.state = {"mild": mild, "fitted": fitted, "share": share}
+        return self._blend(z, encoded)
 
     def embedding(self, encoded: Tensor) -> Tensor:
-        """The unit sum of both filters' unit outputs."""
-        z = self.votes(encoded)
-        return F.normalize(z.add_(self._apply(encoded, self.state["mild"]))) if self.state["mild"] else z
+        """Unit rows that rest on the mild filter as far as it predicts as well as the fitted one."""
+        return self._blend(self._apply(encoded, self.state["mild"]), encoded)
 
     def votes(self, x: Tensor) -> Tensor:
         """The fitted filter's unit output."""
-        return self._apply(x, self.state["weights"])
+        return self._apply(x, self.state["fitted"])
+
+    def _blend(self, mild: Tensor, encoded: Tensor) -> Tensor:
+        if self.state["share"] == 1:
+            return mild
+        return F.normalize(mild.lerp_(self.votes(encoded), 1 - self.state["share"]), out=mild)
 
     def _apply(self, x: Tensor, weights: list[float]) -> Tensor:
         smoothed = polynomial(self.operator, x, weights)

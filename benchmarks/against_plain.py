@@ -1,0 +1,73 @@
+"""Time our fits beside the plain yardsticks, in one run on the same graphs.
+
+python benchmarks/against_plain.py paper FOLDER   500 epochs from the command line, against FOLDER/plain_model.py
+python benchmarks/against_plain.py auto FOLDER    the suite, against FOLDER/auto_recipe.py
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import pointspectrum as ps
+
+RUN = Path(__file__).resolve().parents[1] / "run.py"
+REPEATS = 3
+
+
+def spread(values: list[float]) -> str:
+    return f"{np.mean(values):.2f} ± {np.std(values):.2f}"
+
+
+def compare(name: str, pairs: list[tuple[float, float]]) -> None:
+    ours, theirs = np.transpose(pairs)
+    print(f"{name:18} ours {spread(ours)} s   theirs {spread(theirs)} s   ratio {spread(theirs / ours)}", flush=True)
+
+
+def fit_seconds(dataset: str) -> float:
+    """`seconds.fit` of a default run, with wandb and a cold cache."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"POINTSPECTRUM_CACHE": f"{folder}/cache", "WANDB_MODE": "offline"}
+        command = [sys.executable, RUN, f"dataset={dataset}", f"hydra.run.dir={folder}/run"]
+        subprocess.run(command, env=environment, capture_output=True, check=True)
+        return json.loads(Path(folder, "run", "result.json").read_text())["seconds"]["fit"]
+
+
+def paper() -> None:
+    from plain_model import ORDERS, plain_seconds
+
+    for name in ORDERS:
+        compare(name, [(fit_seconds(name), plain_seconds(name, 20)) for _ in range(REPEATS)])
+
+
+def auto() -> None:
+    from auto_recipe import embed
+    from graphs import SUITE, load
+    from sklearn.cluster import KMeans
+
+    def pair(adjacency, features, count: int, seed: int) -> tuple[float, float]:
+        graph, model = ps.Graph(adjacency, features), ps.AutoPointSpectrum(count, random_state=seed)
+        began = time.perf_counter()
+        model.fit(graph)
+        between = time.perf_counter()
+        KMeans(count, n_init=4, random_state=seed).fit(embed(adjacency, features, seed))
+        return between - began, time.perf_counter() - between
+
+    pair(*load("cora")[:2], 7, 0)  # so that neither side pays for imports
+    totals = np.zeros((REPEATS, 2))
+    for name in SUITE:
+        adjacency, features, labels = load(name)
+        pairs = [pair(adjacency, features, labels.max() + 1, seed) for seed in range(REPEATS)]
+        compare(name, pairs)
+        totals += pairs
+    compare("suite", totals.tolist())
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, sys.argv[2])
+    {"paper": paper, "auto": auto}[sys.argv[1]]()

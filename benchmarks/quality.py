@@ -1,0 +1,154 @@
+"""Scores of the paper's model and of `auto`, in percent, as mean ± deviation over seeds.
+
+python benchmarks/quality.py paper | suite | count | misleading | links | ablation  [SEEDS]
+python benchmarks/quality.py featureless SEEDS FOLDER   FOLDER holds lastfm_asia, snap_email_eu_core and gml_football
+"""
+
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import yaml
+from scipy.optimize import linear_sum_assignment
+from sklearn.cluster import KMeans
+from sklearn.metrics import roc_auc_score
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.preprocessing import normalize
+
+import pointspectrum as ps
+from pointspectrum import clustering
+from pointspectrum.data.generated import planted
+from pointspectrum.files import CONF
+from pointspectrum.methods.auto import estimator, selftraining, smoothing
+from pointspectrum.metrics import agreement
+from pointspectrum.tasks.link import link
+
+CITATION = ["cora", "citeseer", "pubmed"]
+SUITE = [*CITATION, "wiki", "acm", "dblp", "amazon_photo", "amazon_computers", "coauthor_cs", "blogcatalog"]
+load = cache(ps.load_dataset)
+
+
+def row(name: str, runs: np.ndarray) -> None:
+    print(f"| {name} |", " | ".join(f"{m:.1f} ± {s:.1f}" for m, s in zip(runs.mean(0), runs.std(0), strict=True)), "|")
+    sys.stdout.flush()
+
+
+def table(columns: str, names: list[str], seeds: int, measure: Callable[[ps.Dataset, int], list[float]]) -> None:
+    print(f"| graph | {columns} |")
+    runs = []
+    for name in names:
+        runs.append(100 * np.array([measure(load(name), seed) for seed in range(seeds)]))
+        row(name, runs[-1])
+    row("mean", np.mean(runs, 0))
+
+
+def nmi(dataset: ps.Dataset, clusters: np.ndarray) -> float:
+    return agreement(dataset.labels, clusters)["nmi"]
+
+
+def auto(dataset: ps.Dataset, seed: int) -> estimator.AutoPointSpectrum:
+    return ps.AutoPointSpectrum(dataset.n_classes, random_state=seed).fit(dataset.graph)
+
+
+def paper(seeds: int) -> None:
+    def measure(dataset: ps.Dataset, seed: int) -> list[float]:
+        table5 = yaml.safe_load((CONF / "dataset" / f"{dataset.name}.yaml").read_text("utf-8"))["table5"]
+        model = ps.PointSpectrum(dataset.n_classes, random_state=seed, **table5).fit(dataset.graph)
+        return list(agreement(dataset.labels, model.labels_).values())
+
+    table("ACC | NMI | ARI | F1", CITATION, seeds, measure)
+
+
+def suite(seeds: int) -> None:
+    def measure(dataset: ps.Dataset, seed: int) -> list[float]:
+        model = auto(dataset, seed)
+        counts = contingency_matrix(model.labels_, dataset.labels)
+        classes = dict(zip(*linear_sum_assignment(counts, maximize=True), strict=True))
+        right = np.array([classes[c] for c in np.unique(model.labels_, return_inverse=True)[1]]) == dataset.labels
+        return [
+            right.mean(),
+            nmi(dataset, model.labels_),
+            model.confidence_.mean(),
+            roc_auc_score(right, model.confidence_),
+        ]
+
+    table("ACC | NMI | mean confidence | AUC of confidence", SUITE, seeds, measure)
+
+
+def count(seeds: int) -> None:
+    def measure(dataset: ps.Dataset, seed: int) -> list[float]:
+        model = ps.AutoPointSpectrum(random_state=seed).fit(dataset.graph)
+        return [nmi(dataset, model.labels_), model.n_clusters_ / 100]
+
+    table("NMI | clusters", SUITE, seeds, measure)
+
+
+def misleading(seeds: int) -> None:
+    def measure(dataset: ps.Dataset, seed: int) -> list[float]:
+        plain = KMeans(dataset.n_classes, n_init=10, random_state=seed).fit_predict(normalize(dataset.graph.features))
+        return [nmi(dataset, auto(dataset, seed).labels_), nmi(dataset, plain)]
+
+    table("auto | k-means", ["cornell", "chameleon_filtered", "tolokers"], seeds, measure)
+
+
+def featureless(seeds: int, folder: str) -> None:
+    print("| graph | auto | auto, choosing the number | Leiden |")
+    for name, label in {"lastfm_asia": "target", "snap_email_eu_core": -1, "gml_football": "value"}.items():
+        files = sorted(Path(folder, name).iterdir(), key=lambda path: -path.stat().st_size)
+        dataset = ps.read_dataset(*files, label=label)
+        runs = []
+        for seed in range(seeds):
+            others = (method(random_state=seed).fit(dataset.graph) for method in (ps.AutoPointSpectrum, ps.Leiden))
+            runs.append([nmi(dataset, model.labels_) for model in (auto(dataset, seed), *others)])
+        row(name, 100 * np.array(runs))
+
+
+def links(seeds: int) -> None:
+    def measure(dataset: ps.Dataset, seed: int) -> list[float]:
+        model = ps.AutoPointSpectrum(dataset.n_classes, random_state=seed)
+        first, second = (
+            link(model, dataset, ps.Runtime(), *shares, seed).metrics for shares in ((0.2, 0.1), (0.1, 0.2))
+        )
+        return [first["auc"], first["ap"], second["hits_at_100"]]
+
+    table("AUC at 70/20/10 | AP at 70/20/10 | Hits@100 at 70/10/20", CITATION, seeds, measure)
+
+
+def ablation(seeds: int) -> None:
+    scaling, directions, encoder = estimator.fit_scaling, estimator.leading_directions, estimator.fit_encoder
+    choose = estimator.choose_sources
+    parts = {
+        "nothing": nullcontext(),
+        "TF-IDF": patch.object(estimator, "fit_scaling", lambda x, **given: scaling(x, **given | {"idf": False})),
+        "the check of the edges": patch.object(estimator, "choose_sources", lambda *given: choose(*given[:3], True)),
+        "graph-aware directions": patch.object(estimator, "leading_directions", lambda *a: directions(*a[:2])),
+        "training": patch.object(estimator, "fit_encoder", lambda *given: encoder(*given[:4], 0, given[5])),
+        "the filter after the encoder": patch.object(smoothing, "MOST_HOPS", 0),
+        "fitting that filter": patch.object(smoothing, "hop_weights", lambda *given: (given[-1], 1.0)),
+        "merging (k-means instead)": patch.object(clustering, "merged", clustering.kmeans),
+        "the prior on sizes": patch.object(clustering, "PRIOR", 0),
+        "self-training": patch.object(selftraining, "SHARE", 0),
+    }
+    # A planted graph whose features are mostly noise, but clear enough for 40,000 nodes to show their directions.
+    noisy = planted(40_000)
+    centres = 0.1 * np.random.default_rng(0).standard_normal((40, 100))
+    noisy = ps.Dataset("noisy", noisy.graph.with_features(noisy.graph.features + centres[noisy.labels]), noisy.labels)
+
+    def measure(seed: int) -> list[float]:
+        scores = [agreement(load(name).labels, auto(load(name), seed).labels_) for name in SUITE]
+        means = [np.mean([score[metric] for score in scores]) for metric in ("acc", "nmi")]
+        return [*means, *(nmi(dataset, auto(dataset, seed).labels_) for dataset in (load("cornell"), noisy))]
+
+    print("| left out | suite ACC | suite NMI | Cornell NMI | planted NMI |")
+    for name, without in parts.items():
+        with without:
+            row(name, 100 * np.array([measure(seed) for seed in range(seeds)]))
+
+
+if __name__ == "__main__":
+    commands = {each.__name__: each for each in (paper, suite, count, misleading, featureless, links, ablation)}
+    commands[sys.argv[1]](int(sys.argv[2]) if sys.argv[2:] else 10, *sys.argv[3:])

@@ -1,0 +1,109 @@
+"""Filtered features HᵏX in their cheapest exact form."""
+
+import copy
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from pointspectrum.graph import Matrix
+from pointspectrum.sparse import SparseMatrix, as_tensor
+
+# Costs in sparse multiply-adds, for choosing between forms that give the same product.
+DENSE_COST = 1 / 3  # of a multiply-add inside a dense product
+ROW_COST = 3  # of writing one row of a sparse product
+
+
+def cheapest_form(smoother: sp.csr_matrix, features: Matrix, k: int) -> tuple[Matrix, int]:
+    """Write HᵏX as HʲY so that multiplying by it costs least, and return Y and j.
+
+    Dense Y has j = 0. Sparse Y takes in hops for as long as it stays cheaper than making them in every product.
+    """
+    n_nodes, n_features = features.shape
+    dense_cost = n_nodes * n_features * DENSE_COST
+    hop_cost = smoother.nnz + ROW_COST * n_nodes
+    stored = features.nnz if isinstance(features, sp.csr_matrix) else np.count_nonzero(features)
+    if stored + k * hop_cost >= dense_cost:
+        operator = SparseMatrix(smoother)
+        dense = as_tensor(features.toarray() if isinstance(features, sp.csr_matrix) else features)
+        for _ in range(k):
+            dense = operator.times(dense)
+        return dense.numpy(), 0
+    sparse = sp.csr_matrix(features)
+    # The count of multiply-adds in H @ Y bounds the values that it stores.
+    while k and np.diff(sparse.indptr) @ np.diff(smoother.indptr).astype(float) <= sparse.nnz + hop_cost:
+        sparse, k = smoother @ sparse, k - 1
+    return sparse, k
+
+
+class FilteredFeatures(nn.Module):
+    """X̄ = HʲY, never multiplied out. Like a tensor it has `shape`, `mean(0)` and `@`, which is all an encoder uses.
+
+    (HʲY)W is computed as Hʲ(YW), which for sparse Y is many times cheaper than the dense product.
+    """
+
+    base: Tensor | SparseMatrix
+    column_means: Tensor
+
+    def __init__(self, features: Matrix, smoother: sp.csr_matrix | None = None, hops: int = 0) -> None:
+        super().__init__()
+        self.shape: tuple[int, int] = features.shape
+        self.hops = hops
+        self.order: Tensor | None = None
+        # Threads that share out the rows of a chain of products keep reading what the other has just written, and are
+        # no faster than one. Two copies of each matrix, for a half of W's columns each, give each thread its own lane.
+        self.lanes = 2 if hops > 1 and torch.get_num_threads() > 1 else 1
+        if isinstance(features, np.ndarray):
+            self.register_buffer("base", as_tensor(features), persistent=False)
+        else:
+            self.base = SparseMatrix(self._in_lanes(features))
+        share = np.full(self.shape[0], 1 / self.shape[0], np.float32)
+        if hops:
+            self.smoother = SparseMatrix(self._in_lanes(smoother), symmetric=True)
+            for _ in range(hops):
+                share = smoother @ share
+        self.register_buffer("column_means", torch.from_numpy(share @ features), persistent=False)
+
+    def _in_lanes(self, matrix: sp.csr_matrix) -> sp.csr_matrix:
+        return sp.block_diag([matrix] * 2, "csr") if self.lanes > 1 else matrix
+
+    def __matmul__(self, weight: Tensor) -> Tensor:
+        if weight.shape[1] % self.lanes:
+            return (self @ F.pad(weight, (0, 1)))[:, :-1].contiguous()
+        product = self.base @ weight.unflatten(1, (self.lanes, -1)).transpose(0, 1).flatten(0, 1)
+        for _ in range(self.hops):
+            product = self.smoother @ product
+        if self.lanes > 1:
+            product = product.unflatten(0, (self.lanes, -1)).transpose(0, 1).flatten(1)
+        return product if self.order is None else product.index_select(0, self.order)
+
+    def rescale(self, gain: float) -> None:
+        """Multiply X̄ by `gain`."""
+        self.column_means = self.column_means * gain
+        if isinstance(self.base, Tensor):
+            self.base = self.base * gain
+        else:
+            self.base.values = self.base.values * gain
+
+    def deviation(self) -> float:
+        """The root mean square distance of the rows from their mean, estimated from random projections."""
+        probes = torch.randn(self.shape[1], 64, generator=torch.Generator().manual_seed(0))
+        return float((self @ probes.to(self.column_means.device)).var(0, correction=0).mean().sqrt())
+
+    def permuted(self, order: Tensor) -> "FilteredFeatures":
+        """A view whose row i is row `order[i]`."""
+        view = copy.copy(self)
+        view.order = order
+        return view
+
+    def mean(self, dim: int) -> Tensor:
+        assert dim == 0, "only the mean over the nodes is kept"
+        return self.column_means
+
+    def dense(self) -> Tensor:
+        """X̄ multiplied out."""
+        if isinstance(self.base, Tensor) and not self.hops and self.order is None:
+            return self.base
+        return self @ torch.eye(self.shape[1], device=self.column_means.device)

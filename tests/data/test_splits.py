@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from pointspectrum import Graph, InputError
+from pointspectrum.data.splits import sample_non_edges, split_edges, split_nodes
+
+
+def as_set(pairs):
+    return set(map(tuple, pairs.tolist()))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_edge_split_partitions_the_edges_and_has_disjoint_negatives(random_graph, seed):
+    graph = random_graph(25, 0.05 + 0.03 * seed, seed=seed, weighted=True)
+    train, val, test = split_edges(graph, 0.2, 0.1, seed)
+    edges = [train.edges(), val.edges, test.edges]
+    assert as_set(np.concatenate(edges)) == as_set(graph.edges())
+    everything = np.concatenate([*edges, val.non_edges, test.non_edges])
+    assert len(as_set(everything)) == len(everything)
+    assert (everything[:, 0] < everything[:, 1]).all()
+    assert list(map(len, (*val, *test))) == [round(0.2 * graph.n_edges)] * 2 + [round(0.1 * graph.n_edges)] * 2
+    assert (train.adjacency != train.adjacency.T).nnz == 0
+
+
+@pytest.mark.parametrize("density", [0, 0.3, 0.9])
+def test_asking_for_every_non_edge_gives_exactly_those(random_graph, density):
+    graph = random_graph(12, density)
+    expected = np.argwhere(np.triu(graph.adjacency.toarray() == 0, 1))
+    assert as_set(sample_non_edges(graph, 1000, np.random.default_rng(0))) == as_set(expected)
+
+
+@pytest.mark.parametrize(
+    ("adjacency", "shares", "message"),
+    [
+        (np.eye(3, k=1), (0.2, 0.1), "too few"),
+        (np.ones((9, 9)), (0.2, 0.1), "too dense"),
+        (np.eye(3), (0.9, 0.1), "sum"),
+    ],
+)
+def test_impossible_splits(adjacency, shares, message):
+    with pytest.raises(InputError, match=message):
+        split_edges(Graph(adjacency), *shares, 0)
+
+
+def test_a_node_split_is_stratified_and_trains_on_every_class():
+    labels = np.repeat([0, -1, 1, 2, 3], [100, 7, 10, 2, 1])
+    split = split_nodes(labels, 0)
+    counts = [np.bincount(labels[nodes], minlength=4).tolist() for nodes in split]
+    assert counts == [[60, 6, 1, 1], [20, 2, 0, 0], [20, 2, 1, 0]]
+    assert sorted(np.concatenate(split)) == np.flatnonzero(labels >= 0).tolist()
+    assert split.test.tolist() == split_nodes(labels, 0).test.tolist() != split_nodes(labels, 1).test.tolist()
