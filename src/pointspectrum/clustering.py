@@ -101,7 +101,8 @@ def spread(points: Tensor, centres: Tensor) -> float:
     """
     sample = points[:: len(points) // BLOCK + 1]
     within, total = squared_distances(sample, centres).amin(1).mean(), sample.var(0, correction=0).sum()
-    return max(float(0.35 * within + 0.28 * total), 1e-12)
+    rivals = math.log(7) / math.log(max(len(centres), 7))  # many distant clusters must not add up to a doubt
+    return max(float(0.35 * within + 0.28 * total) * rivals, 1e-12)
 
 
 def memberships(points: Tensor, centres: Tensor, temperature: float, bonus: Tensor | float = 0.0) -> Tensor:

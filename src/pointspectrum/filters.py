@@ -15,9 +15,9 @@ def degrees(adjacency: sp.csr_matrix) -> np.ndarray:
     return np.asarray(adjacency.sum(axis=1)).ravel()
 
 
-def normalised(adjacency: sp.csr_matrix) -> sp.csr_matrix:
-    """D^-½ A D^-½, with a row of zeros for an isolated node."""
-    degree = degrees(adjacency)
+def normalised(adjacency: sp.csr_matrix, extra_degree: float = 0.0) -> sp.csr_matrix:
+    """D^-½ A D^-½, with a row of zeros for an isolated node. `extra_degree` is added to each degree."""
+    degree = degrees(adjacency) + extra_degree
     scale = np.divide(1, np.sqrt(degree), out=np.zeros_like(degree), where=degree > 0)
     values = np.repeat(scale, np.diff(adjacency.indptr))
     values *= scale[adjacency.indices]
@@ -30,13 +30,14 @@ def renormalised(adjacency: sp.csr_matrix) -> sp.csr_matrix:
     return normalised(adjacency + sp.identity(adjacency.shape[0], np.float32, "csr"))
 
 
-def largest_eigenvalue(symmetric: sp.csr_matrix) -> float:
-    """The largest eigenvalue of a symmetric sparse matrix, by Lanczos iteration from a fixed start."""
-    if symmetric.shape[0] < 2 or not symmetric.data.any():
+def largest_eigenvalue(symmetric: sp.csr_matrix, rank: int = 1, tolerance: float = 1e-4) -> float:
+    """The `rank`-th largest eigenvalue of a symmetric sparse matrix, by Lanczos iteration from a fixed start."""
+    if symmetric.shape[0] <= rank or not symmetric.data.any():
         return float(symmetric.diagonal().max())
     rng = np.random.default_rng(0)
     start = rng.standard_normal(symmetric.shape[0])
-    return float(eigsh(symmetric.astype(float), 1, which="LA", v0=start, tol=1e-4, return_eigenvectors=False)[0])
+    values = eigsh(symmetric.astype(float), rank, which="LA", v0=start, tol=tolerance, return_eigenvectors=False)
+    return float(values.min())
 
 
 def laplacian_radius(adjacency: sp.csr_matrix) -> float:

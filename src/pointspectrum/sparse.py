@@ -9,7 +9,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from pointspectrum.graph import Matrix
+
 BAND = 1024  # rows
+PAIRS = 4096  # whose rows are gathered at a time
 
 
 class SparseMatrix(nn.Module):
@@ -96,6 +99,16 @@ def as_tensor(array: np.ndarray) -> Tensor:
     """A tensor that shares the array's memory, read-only arrays included. It must not be written to."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return torch.from_numpy(np.ascontiguousarray(array))
+
+
+def pair_dots(left: Matrix, right: Matrix, pairs: np.ndarray) -> np.ndarray:
+    """left[i] · right[j] for each pair (i, j)."""
+    dots = np.empty(len(pairs), np.float32)
+    for start in range(0, len(pairs), PAIRS):
+        one, other = left[pairs[start : start + PAIRS, 0]], right[pairs[start : start + PAIRS, 1]]
+        products = np.einsum("ij,ij->i", one, other) if isinstance(one, np.ndarray) else one.multiply(other).sum(axis=1)
+        dots[start : start + PAIRS] = np.ravel(products)
+    return dots
 
 
 class _Product(torch.autograd.Function):

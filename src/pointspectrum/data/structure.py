@@ -5,15 +5,24 @@ import scipy.sparse as sp
 import torch
 
 from pointspectrum.errors import InputError
-from pointspectrum.filters import degrees
+from pointspectrum.filters import degrees, largest_eigenvalue, normalised
 from pointspectrum.graph import Graph, positions
 from pointspectrum.sparse import SparseMatrix
 
 
 def structural_features(adjacency: sp.csr_matrix, dim: int = 64) -> np.ndarray:
-    """Unit rows of the leading eigenvectors of the regularised adjacency, weighted by their eigenvalues."""
-    values, vectors = _leading(adjacency, dim)
-    return torch.nn.functional.normalize(vectors * values.clamp(min=0)).numpy()
+    """Unit rows of the leading eigenvectors of the regularised adjacency, weighted by their eigenvalues.
+
+    They come from a fixed number of steps of subspace iteration, so the cost is linear in the edges.
+    """
+    operator = SparseMatrix(_regularised(adjacency))
+    x = torch.randn(adjacency.shape[0], min(dim, adjacency.shape[0]))
+    for step in range(1, 13):
+        x = operator.times(x).add_(x, alpha=0.25)  # the shift favours positive eigenvalues over negative ones
+        if step % 4 == 0:
+            x = torch.linalg.qr(x).Q
+    values, rotation = torch.linalg.eigh(x.T @ operator.times(x))
+    return torch.nn.functional.normalize(x @ (rotation * values.clamp(min=0))).numpy()
 
 
 def has_communities(adjacency: sp.csr_matrix) -> bool:
@@ -21,26 +30,17 @@ def has_communities(adjacency: sp.csr_matrix) -> bool:
     edges = sp.triu(adjacency).tocoo()
     ends = np.concatenate(edges.coords)[torch.randperm(2 * edges.nnz).numpy()].reshape(2, -1)
     shuffled = sp.csr_matrix((edges.data, tuple(ends)), edges.shape)
-    real, chance = (_leading(matrix, 8)[0][-2:] for matrix in (adjacency, shuffled + shuffled.T))
-    return bool(real[0] > 1.1 * chance[0])
+    shuffled = Graph(shuffled + shuffled.T).adjacency
+    real, chance = (largest_eigenvalue(_regularised(matrix), 2, 0.01) for matrix in (adjacency, shuffled))
+    return real > 1.05 * chance
 
 
-def _leading(adjacency: sp.csr_matrix, dim: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """Approximate eigenpairs of (D + τI)^-½ A (D + τI)^-½, ascending, by subspace iteration.
+def _regularised(adjacency: sp.csr_matrix) -> sp.csr_matrix:
+    """(D + τI)^-½ A (D + τI)^-½ for the mean degree τ.
 
-    τ is the mean degree, which keeps small components and dangling trees from filling the leading eigenvectors
-    (Qin and Rohe, 2013).
+    This keeps small components and dangling trees from filling the leading eigenvectors (Qin and Rohe, 2013).
     """
-    degree = degrees(adjacency)
-    scale = sp.diags((degree + (degree.mean() or 1)) ** -0.5)
-    operator = SparseMatrix(scale @ adjacency @ scale)
-    x = torch.randn(len(degree), min(dim, len(degree)))
-    for step in range(1, 13):
-        x = operator.times(x).add_(x, alpha=0.25)  # the shift favours positive eigenvalues over negative ones
-        if step % 4 == 0:
-            x = torch.linalg.qr(x).Q
-    values, rotation = torch.linalg.eigh(x.T @ operator.times(x))
-    return values, x @ rotation
+    return normalised(adjacency, float(degrees(adjacency).mean()))
 
 
 def carry_over(values: np.ndarray, ids: np.ndarray, graph: Graph) -> np.ndarray:

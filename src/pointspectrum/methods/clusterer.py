@@ -14,7 +14,7 @@ from pointspectrum.data.structure import carry_over
 from pointspectrum.errors import InputError
 from pointspectrum.graph import Graph, positions
 from pointspectrum.methods.base import Method
-from pointspectrum.sparse import as_tensor
+from pointspectrum.sparse import as_tensor, pair_dots
 from pointspectrum.training.runtime import Runtime
 
 
@@ -75,9 +75,7 @@ class Clusterer(ClusterMixin, Method):
     def score_positions(self, pairs: np.ndarray) -> np.ndarray:
         """`score_edges` for an (m, 2) array of node positions."""
         self.require_embedding()
-        z = self.embedding_
-        blocks = np.array_split(pairs, len(pairs) // clustering.BLOCK + 1)
-        return np.concatenate([np.einsum("ij,ij->i", z[block[:, 0]], z[block[:, 1]]) for block in blocks])
+        return pair_dots(self.embedding_, self.embedding_, pairs)
 
     def prepare_links(self, runtime: Runtime | None = None) -> Self:
         """Do now whatever fitting `score_edges` needs beyond `fit`."""

@@ -75,7 +75,7 @@ def _moments(features: Matrix, places: np.ndarray, kinds: np.ndarray) -> tuple[n
         block, members = features[start : start + step].astype(float), membership[:, start : start + step]
         sums += _dense(members @ block)
         present += _dense(members @ (block != 0))
-        squares += np.ones(block.shape[0]) @ (block.power(2) if sp.issparse(block) else block**2)
+        squares += np.ones(block.shape[0]) @ (block**2 if isinstance(block, np.ndarray) else block.power(2))
 
     count = present.sum(axis=0)
     on_or_off = np.isclose(squares * count, sums.sum(axis=0) ** 2, 1e-6, 0)

@@ -78,7 +78,9 @@ class ClusteringAutoencoder(Learner):
 
     def place_centres(self, z: Tensor) -> None:
         points = self.head.space(z).nan_to_num()  # a NaN here is reported through the loss
-        count = clustering.choose_n_clusters(points, self.seed) if self.choose_count else self.head.count
+        count = (
+            clustering.choose_n_clusters(points - points.mean(0), self.seed) if self.choose_count else self.head.count
+        )
         self.head.start_from(clustering.mixture(points, clustering.kmeans(points, count, self.seed), 30)[0])
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:

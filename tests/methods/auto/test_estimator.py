@@ -62,6 +62,13 @@ def test_a_dozen_nodes(features):
     assert agreement(np.arange(12) // 6, fitted(ps.Graph(adjacency > 0, features), "auto").labels_)["acc"] == 1
 
 
+def test_features_too_faint_to_show_a_direction_still_go_with_the_edges():
+    dataset = planted(8000)
+    model = fitted(dataset.graph, 40)
+    assert model.settings_["sources"] == "features and edges"
+    assert agreement(dataset.labels, model.labels_)["nmi"] > 0.85
+
+
 def test_the_filter_drops_a_nodes_own_features_when_they_are_mostly_noise():
     dataset = planted(6000, 10, 100)
     model = fitted(

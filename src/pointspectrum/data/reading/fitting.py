@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
+import scipy.sparse as sp
 
 from pointspectrum.data.reading import blocks, cells, counts, kinds, vectors
 from pointspectrum.data.reading.blocks import Block
@@ -137,7 +138,7 @@ def _balanced(found: list[tuple[Block, Matrix]], decimal: str | None) -> Fit:
             if signed and block["kind"] != "category" and values.min() >= 0:
                 block["idf"] = (1 + np.log((1 + n_rows) / (1 + np.bincount(values.indices, minlength=width)))).tolist()
             if signed:
-                unit = blocks.scaled(block, values)
+                unit = sp.csr_matrix(blocks.scaled(block, values))
                 variance = unit.power(2).sum() / n_rows - np.square(unit.mean(axis=0)).sum()
                 # The floor keeps the few rows that differ in an almost constant column from becoming outliers.
                 block["scale"] = float(np.sqrt(shares / max(variance, 0.25)))

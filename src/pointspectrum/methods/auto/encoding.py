@@ -26,7 +26,8 @@ class EncoderInput(FilteredGraph):
 
     def __init__(self, adjacency: sp.csr_matrix, scores: Tensor, hops: int, centre: Tensor | None = None) -> None:
         super().__init__(adjacency, scores.cpu().numpy(), hops, radius=3.0)
-        rows = F.normalize(self.features.to(scores.device).dense())
+        smoothed = self.features.to(scores.device).dense()
+        rows = F.normalize(smoothed, out=smoothed if hops else None)
         self.centre = rows.mean(0) if centre is None else centre
         self.rows = rows.sub_(self.centre)
         self.features = FilteredFeatures(self.rows.cpu().numpy())

@@ -110,7 +110,8 @@ class AutoPointSpectrum(Clusterer):
         self.first_hops_ = int(sources is not Sources.FEATURES and self.k != 0)
         smoother = Smoother(adjacency, device)
         basis = leading_directions(features, RANK, smoother.operator if self.first_hops_ else None)
-        scores = self._scores(features @ basis, self.spectrum_)
+        # Few features are their own scores, and on a large graph a copy of them would be the peak of memory.
+        scores = self._scores(features @ basis if graph.n_features > RANK else features.dense(), self.spectrum_)
 
         # Without edges there is nothing to train on, and centring would scatter a group that lies in the middle.
         epochs, origin = (0, torch.zeros(1, device=device)) if sources is Sources.FEATURES else (self.epochs, None)

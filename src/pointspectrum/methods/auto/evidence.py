@@ -18,11 +18,12 @@ from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.filters import degrees
 from pointspectrum.graph import Matrix
 from pointspectrum.methods.auto.components import leading_directions
-from pointspectrum.sparse import SparseMatrix
+from pointspectrum.sparse import SparseMatrix, pair_dots
 
 SAMPLE = 100_000  # nodes that an estimate comes from
 DIRECTIONS = 8
 FEW = 16  # fewer columns than this cannot describe a node alone
+CLEAR = 0.2  # the correlation between the halves from which features could do without the edges
 AGREEMENT = 0.3  # the least that neighbours must tell about a node, relative to what it tells about itself
 
 
@@ -55,10 +56,10 @@ def choose_sources(
     if use_edges is False or not adjacency.nnz:
         return Sources.FEATURES
     own, neighbours, chance = weigh(adjacency, values, features)
-    if values.shape[1] >= FEW and own > chance:
+    if values.shape[1] >= FEW and own > max(chance, CLEAR):
         return Sources.BOTH if use_edges or neighbours >= AGREEMENT * own else Sources.FEATURES
-    if neighbours > chance:
-        return Sources.FEW_FEATURES
+    if neighbours_are_alike(adjacency, values):
+        return Sources.BOTH if values.shape[1] >= FEW else Sources.FEW_FEATURES
     return Sources.STRAY_FEATURES if use_edges or has_communities(adjacency) else Sources.FEATURES
 
 
@@ -81,10 +82,20 @@ def weigh(adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures) 
     scores = halves(features, basis).cpu().numpy()
     own, around = scores[tested], adjacency[tested] @ scores / degree[tested, None]
     other = np.roll(own, own.shape[1] // 2, axis=1)
-    # A lone column has no other half, but can still be compared with itself next door.
-    return Evidence(
-        _correlation(own, other), _correlation(around, other if values.shape[1] > 1 else own), 3 / (own.size / 4) ** 0.5
-    )
+    return Evidence(_correlation(own, other), _correlation(around, other), 3 / (own.size / 4) ** 0.5)
+
+
+def neighbours_are_alike(adjacency: sp.csr_matrix, values: Matrix) -> bool:
+    """Whether the centred features at the two ends of an edge have a positive inner product, by four standard errors.
+
+    This pools every column, and so finds a likeness that is too faint to show in any one direction.
+    """
+    slots = np.unique(torch.randint(adjacency.nnz, (SAMPLE,)).numpy())
+    pairs = np.column_stack([np.searchsorted(adjacency.indptr, slots, "right") - 1, adjacency.indices[slots]])
+    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+    mean = np.bincount(pairs.ravel(), minlength=adjacency.shape[0]).astype(np.float32) @ values / pairs.size
+    products = pair_dots(values, values, pairs) - (values @ mean)[pairs].sum(1) + mean @ mean
+    return bool(products.mean() > 4 * products.std() / len(pairs) ** 0.5 + 1e-6)
 
 
 def hop_weights(operator: SparseMatrix, scores: Tensor, most: int, rival: list[float]) -> tuple[list[float], float]:

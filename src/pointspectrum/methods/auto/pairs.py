@@ -10,9 +10,7 @@ from torch import Tensor
 from pointspectrum.filters import polynomial, renormalised, two_step
 from pointspectrum.graph import Matrix
 from pointspectrum.methods.auto.smoothing import mild_weights
-from pointspectrum.sparse import SparseMatrix
-
-BLOCK = 4096
+from pointspectrum.sparse import SparseMatrix, pair_dots
 
 
 def pair_features(
@@ -31,21 +29,21 @@ def pair_features(
         for trait in _traits(adjacency, values, x, crowding):
             yield from np.sort(trait[pairs], 1).T
 
-        yield _dots(values, values, forwards)
+        yield pair_dots(values, values, forwards)
         smoothed = x
         for hop in range(9):
             smoothed = operator.times(smoothed) if hop else x
             if hop in (0, 1, 2, 4, 8):
                 unit = F.normalize(smoothed).numpy()
-                yield _dots(unit, unit, forwards)
+                yield pair_dots(unit, unit, forwards)
             if hop in (1, 4):  # one end's own features against the other's surroundings
-                yield from np.sort([_dots(x.numpy(), unit, ends) for ends in (forwards, backwards)], 0)
+                yield from np.sort([pair_dots(x.numpy(), unit, ends) for ends in (forwards, backwards)], 0)
         for z in (encoded.numpy(), F.normalize(polynomial(operator, encoded, mild_weights(4))).numpy()):
-            yield _dots(z, z, forwards)
+            yield pair_dots(z, z, forwards)
 
         far = two_step(walk)
-        three = _dots(far, walk, forwards) + _dots(far, walk, backwards)
-        for weight in (_dots(walk, walk, forwards), three, _dots(far, far, forwards)):
+        three = pair_dots(far, walk, forwards) + pair_dots(far, walk, backwards)
+        for weight in (pair_dots(walk, walk, forwards), three, pair_dots(far, far, forwards)):
             yield np.log(weight + 1e-5)
 
     return np.column_stack(list(columns())).astype(np.float32)
@@ -62,13 +60,3 @@ def _traits(adjacency: sp.csr_matrix, values: Matrix, x: Tensor, crowding: np.nd
     yield np.einsum("ij,ij->i", x.numpy(), SparseMatrix(linked).times(x).numpy()) * share
     yield crowding
     yield np.log1p(np.diff(values.indptr) if isinstance(values, sp.csr_matrix) else np.linalg.norm(values, axis=1))
-
-
-def _dots(left: Matrix, right: Matrix, pairs: np.ndarray) -> np.ndarray:
-    """left[i] · right[j] for each pair (i, j)."""
-    dots = np.empty(len(pairs), np.float32)
-    for start in range(0, len(pairs), BLOCK):
-        one, other = left[pairs[start : start + BLOCK, 0]], right[pairs[start : start + BLOCK, 1]]
-        products = np.einsum("ij,ij->i", one, other) if isinstance(one, np.ndarray) else one.multiply(other).sum(axis=1)
-        dots[start : start + BLOCK] = np.ravel(products)
-    return dots

@@ -10,6 +10,7 @@ from torch import Tensor
 from pointspectrum import clustering
 
 ROUNDS = 3
+SETTLED = 0.002  # the share of nodes that may still move when the rounds end early
 RIDGE = 2.0  # relative to the mean variance of a feature
 SHARE = 0.55  # the length of the votes, beside a unit embedding
 
@@ -35,11 +36,14 @@ def self_trained(z: Tensor, x: Tensor, n_clusters: int, smooth: Filter, seed: in
     labels = clustering.nearest(z, *clustering.mixture(z, clustering.merged(z, n_clusters, seed), 30))
     gram = (x.T @ x).double()
     gram.diagonal().add_(RIDGE * gram.diagonal().mean() + 1e-9)
-    for _ in range(ROUNDS):
+    for remaining in reversed(range(ROUNDS)):
         means, sizes = clustering.means(x, labels, n_clusters)
         # Xᵀ Y for indicator columns Y of unit length, so that a small cluster counts as much as a large one.
         coefficients = torch.linalg.solve(gram, (means * sizes[:, None].sqrt()).T.double()).float()
         embedding = with_votes(z, x, coefficients, smooth)
         centres, bonus = clustering.mixture(embedding, clustering.means(embedding, labels, n_clusters)[0], 3)
-        labels = clustering.nearest(embedding, centres, bonus)
+        labels, before = clustering.nearest(embedding, centres, bonus), labels
+        if remaining == 0 or (labels != before).sum() <= SETTLED * len(z):
+            break
+        del embedding
     return Clusters(coefficients, centres, bonus, embedding)
