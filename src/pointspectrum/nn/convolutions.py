@@ -7,7 +7,8 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
-from pointspectrum.filters import DENSE_COST, largest_eigenvalue, normalised, renormalised
+from pointspectrum.filtered import DENSE_COST
+from pointspectrum.filters import largest_eigenvalue, normalised, renormalised
 from pointspectrum.graph import Matrix
 from pointspectrum.nn.dropout import Dropout
 from pointspectrum.sparse import SparseMatrix, as_tensor
