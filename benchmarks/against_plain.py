@@ -42,7 +42,7 @@ def paper() -> None:
     from plain_model import ORDERS, plain_seconds
 
     for name in ORDERS:
-        compare(name, [(fit_seconds(name), plain_seconds(name, 20)) for _ in range(REPEATS)])
+        compare(name, [(fit_seconds(name), plain_seconds(name)) for _ in range(REPEATS)])
 
 
 def auto() -> None:

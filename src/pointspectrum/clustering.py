@@ -11,6 +11,7 @@ SAMPLE = 4096
 MOST_CLUSTERS = 64
 BLOCK = 1 << 16
 CELLS = 3  # for each cluster, before merging
+PARSIMONY = 0.04  # among noise, the silhouette creeps up with the log of the number of clusters
 PRIOR = 0.1  # the weight of a cluster's log size, in mean squared distances to a centre
 
 
@@ -117,7 +118,8 @@ def choose_n_clusters(points: Tensor, seed: int) -> int:
     cells = _cells(sample, 2 * most + 2, seed)
     cuts = _cuts(sample, cells)
     counts = range(2, min(most, len(cuts)) + 1)
-    return max(counts, key=lambda count: _silhouette(sample, cuts[count - 1][cells]), default=1)
+    merits = {count: _silhouette(sample, cuts[count - 1][cells]) - PARSIMONY * math.log(count) for count in counts}
+    return max(merits, key=merits.__getitem__, default=1)
 
 
 def merged(points: Tensor, n_clusters: int, seed: int) -> Tensor:

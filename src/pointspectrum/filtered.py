@@ -1,11 +1,13 @@
 """Filtered features HᵏX in their cheapest exact form."""
 
 import copy
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor, nn
 
 from pointspectrum.graph import Matrix
@@ -41,7 +43,8 @@ def cheapest_form(smoother: sp.csr_matrix, features: Matrix, k: int) -> tuple[Ma
 class FilteredFeatures(nn.Module):
     """X̄ = HʲY, never multiplied out. Like a tensor it has `shape`, `mean(0)` and `@`, which is all an encoder uses.
 
-    (HʲY)W is computed as Hʲ(YW), which for sparse Y is many times cheaper than the dense product.
+    (HʲY)W is computed as Hʲ(YW), which for sparse Y is many times cheaper than the dense product. Without hops,
+    `base` is Y itself.
     """
 
     base: Tensor | SparseMatrix
@@ -52,31 +55,25 @@ class FilteredFeatures(nn.Module):
         self.shape: tuple[int, int] = features.shape
         self.hops = hops
         self.order: Tensor | None = None
-        # Threads that share out the rows of a chain of products keep reading what the other has just written, and are
-        # no faster than one. Two copies of each matrix, for a half of W's columns each, give each thread its own lane.
         self.lanes = 2 if hops > 1 and torch.get_num_threads() > 1 else 1
-        if isinstance(features, np.ndarray):
+        share = np.full(self.shape[0], 1 / self.shape[0], np.float32)
+        for _ in range(hops):
+            share = smoother @ share
+        self.register_buffer("column_means", torch.from_numpy(share @ features), persistent=False)
+        if hops:
+            self.base, self.inner, self.last = _laid_out(features, smoother, self.lanes)
+        elif isinstance(features, np.ndarray):
             self.register_buffer("base", as_tensor(features), persistent=False)
         else:
-            self.base = SparseMatrix(self._in_lanes(features))
-        share = np.full(self.shape[0], 1 / self.shape[0], np.float32)
-        if hops:
-            self.smoother = SparseMatrix(self._in_lanes(smoother), symmetric=True)
-            for _ in range(hops):
-                share = smoother @ share
-        self.register_buffer("column_means", torch.from_numpy(share @ features), persistent=False)
-
-    def _in_lanes(self, matrix: sp.csr_matrix) -> sp.csr_matrix:
-        return sp.block_diag([matrix] * 2, "csr") if self.lanes > 1 else matrix
+            self.base = SparseMatrix(features)
 
     def __matmul__(self, weight: Tensor) -> Tensor:
         if weight.shape[1] % self.lanes:
             return (self @ F.pad(weight, (0, 1)))[:, :-1].contiguous()
-        product = self.base @ weight.unflatten(1, (self.lanes, -1)).transpose(0, 1).flatten(0, 1)
-        for _ in range(self.hops):
-            product = self.smoother @ product
-        if self.lanes > 1:
-            product = product.unflatten(0, (self.lanes, -1)).transpose(0, 1).flatten(1)
+        if self.hops:
+            product = _Chain.apply([self.base, *[self.inner] * (self.hops - 1), self.last], weight, self.lanes)
+        else:
+            product = self.base @ weight
         return product if self.order is None else product.index_select(0, self.order)
 
     def rescale(self, gain: float) -> None:
@@ -107,3 +104,37 @@ class FilteredFeatures(nn.Module):
         if isinstance(self.base, Tensor) and not self.hops and self.order is None:
             return self.base
         return self @ torch.eye(self.shape[1], device=self.column_means.device)
+
+
+def _laid_out(
+    features: sp.csr_matrix, smoother: sp.csr_matrix, lanes: int
+) -> tuple[SparseMatrix, SparseMatrix, SparseMatrix]:
+    """Y, H, and H for the last hop, arranged for the processor's caches.
+
+    Nodes are renumbered so that neighbours lie close in memory. Each matrix is repeated for each lane of W's columns:
+    threads that share out the rows instead keep reading what the other has just written, and are no faster than one.
+    The last hop undoes both.
+    """
+    order = reverse_cuthill_mckee(smoother, symmetric_mode=True)
+    base, inner = (sp.block_diag([part] * lanes, "csr") for part in (features[order], smoother[order][:, order]))
+    rows = order.argsort()[:, None] + len(order) * np.arange(lanes)
+    return SparseMatrix(base), SparseMatrix(inner, symmetric=True), SparseMatrix(inner[rows.ravel()])
+
+
+class _Chain(torch.autograd.Function):
+    """The products of `_laid_out` matrices with a weight, whose columns it splits into lanes."""
+
+    @staticmethod
+    def forward(ctx: Any, matrices: list[SparseMatrix], weight: Tensor, lanes: int) -> Tensor:
+        ctx.matrices, ctx.lanes = matrices, lanes
+        dense = torch.cat(weight.chunk(lanes, 1))
+        for matrix in matrices:
+            dense = matrix.times(dense)
+        return dense.view(-1, weight.shape[1]).detach()  # not a view to autograd, so that a bias can be added in place
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor, None]:
+        grad = grad.reshape(ctx.matrices[-1].shape[0], -1)
+        for matrix in reversed(ctx.matrices):
+            grad = matrix.transposed_times(grad)
+        return None, torch.cat(grad.chunk(ctx.lanes), 1), None

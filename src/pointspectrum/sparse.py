@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from pointspectrum.graph import Matrix
@@ -38,6 +37,7 @@ class SparseMatrix(nn.Module):
         matrix = sp.csr_matrix(matrix, dtype=np.float32)
         self.shape: tuple[int, int] = matrix.shape
         self.symmetric = symmetric
+        self._pattern: Tensor | None = None
         self._transpose: SparseMatrix | None = None
         for name, part in (("offsets", matrix.indptr), ("columns", matrix.indices), ("values", matrix.data)):
             self.register_buffer(name, as_tensor(part), persistent=False)
@@ -55,11 +55,11 @@ class SparseMatrix(nn.Module):
 
     def times(self, dense: Tensor, values: Tensor | None = None) -> Tensor:
         """S @ dense, outside autograd. `embedding_bag` is three times as fast as `torch.sparse` on a CPU."""
-        weights = (self.values if values is None else values.detach().contiguous()).to(dense.dtype)
+        stored: Any = self._buffers
         table = dense.detach().contiguous()
-        return F.embedding_bag(
-            self.columns, table, self.offsets, mode="sum", per_sample_weights=weights, include_last_offset=True
-        )
+        weights = (stored["values"] if values is None else values.detach().contiguous()).to(table.dtype)
+        # Called as F.embedding_bag would call it for mode="sum", whose checks take as long as a small product.
+        return torch.embedding_bag(table, stored["columns"], stored["offsets"], False, 0, False, weights, True)[0]
 
     def transposed_times(self, dense: Tensor, values: Tensor | None = None) -> Tensor:
         """Sᵀ @ dense, outside autograd."""
@@ -71,10 +71,11 @@ class SparseMatrix(nn.Module):
 
     def products(self, left: Tensor, right: Tensor) -> Tensor:
         """`sampled`, outside autograd."""
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # torch calls CSR "beta"
-            blank = torch.zeros_like(self.values, dtype=left.dtype)
-            pattern = torch.sparse_csr_tensor(self.offsets, self.columns, blank, self.shape, check_invariants=False)
-        return torch.sparse.sampled_addmm(pattern, left.detach(), right.detach().T, beta=0).values()
+        if self._pattern is None or (self._pattern.dtype, self._pattern.device) != (left.dtype, left.device):
+            parts = (self.offsets, self.columns, torch.zeros_like(self.values, dtype=left.dtype))
+            with warnings.catch_warnings(action="ignore", category=UserWarning):  # torch calls CSR "beta"
+                self._pattern = torch.sparse_csr_tensor(*parts, self.shape, check_invariants=False)
+        return torch.sparse.sampled_addmm(self._pattern, left.detach(), right.detach().T, beta=0).values()
 
     def transpose(self) -> "SparseMatrix":
         """Sᵀ, built on first use. Its `origin` says where each of its values is stored in S.

@@ -92,7 +92,7 @@ class PointSpectrum(Clusterer):
         depth: int = 1,
         dropout: float = 0.2,
         lr: float = 0.01,
-        weight_decay: float = 2.5e-3,
+        weight_decay: float = 1.5e-3,
         epochs: int = 500,
         alpha: float = 1.0,
         alpha_schedule: str = "const",
@@ -100,7 +100,7 @@ class PointSpectrum(Clusterer):
         beta_schedule: str = "const",
         clusternet: str = "centres",
         warmup: int = 30,
-        update_interval: int = 1,
+        update_interval: int = 10,
         permute: str | None = None,
         snapshots: int = 0,
         device: str = "auto",
@@ -153,7 +153,7 @@ class PointSpectrum(Clusterer):
         callbacks = [
             WeightSchedule("alpha", self.alpha_schedule, self.alpha, self.epochs),
             WeightSchedule("beta", self.beta_schedule, self.beta, self.epochs),
-            snapshots,
+            *([snapshots] if self.snapshots else []),
         ]
         self.history_ = train(learner, self.epochs, runtime, device=self.device, data=data, callbacks=callbacks)
         with torch.no_grad():

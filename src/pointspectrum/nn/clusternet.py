@@ -18,7 +18,8 @@ def target_distribution(q: Tensor) -> Tensor:
 
 def clustering_loss(log_q: Tensor, p: Tensor) -> Tensor:
     """KL(P ‖ Q) of Eq. 6, as a mean over the nodes."""
-    return (p * (p.clamp(min=1e-30).log() - log_q)).sum() / p.shape[1]
+    share = p.flatten() / p.shape[1]
+    return share @ p.flatten().clamp(min=1e-30).log_() - share @ log_q.flatten()
 
 
 class TrainableCentres(nn.Module):
@@ -46,7 +47,7 @@ class TrainableCentres(nn.Module):
 
     def forward(self, z: Tensor) -> Tensor:
         """log Q, as (c, n)."""
-        return F.log_softmax(-_SquaredDistances.apply(z, self.centres).log1p(), 0)
+        return _StudentT.apply(z, self.centres)
 
     def get_extra_state(self) -> Tensor:
         return torch.tensor(self.count)
@@ -82,18 +83,21 @@ class SoftKMeans(TrainableCentres):
 HEADS: dict[str, type[TrainableCentres]] = {"centres": TrainableCentres, "wilder": SoftKMeans}
 
 
-class _SquaredDistances(torch.autograd.Function):
-    """|zᵢ − μⱼ|² as (c, n). Autograd's own gradient would make three more passes over the embeddings."""
+class _StudentT(torch.autograd.Function):
+    """log qᵢⱼ as (c, n). Autograd's own gradient would make three more passes over the embeddings."""
 
     @staticmethod
     def forward(ctx: Any, z: Tensor, centres: Tensor) -> Tensor:
-        ctx.save_for_backward(z, centres)
-        lengths = torch.linalg.vector_norm(z, dim=1).square_() + centres.square().sum(1, keepdim=True)
-        return lengths.add_((z @ centres.T).T, alpha=-2).clamp_(min=0)
+        lengths = torch.linalg.vector_norm(z, dim=1).square_() + centres.square().sum(1, keepdim=True).add_(1)
+        kernel = lengths.addmm_(centres, z.T, alpha=-2).clamp_(min=1).reciprocal_()
+        q = kernel / kernel.sum(0)
+        ctx.save_for_backward(z, centres, kernel, q)
+        return q.log()
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
-        z, centres = ctx.saved_tensors
-        grad = 2 * grad
-        to_nodes = (z * grad.sum(0)[:, None]).addmm_(grad.T, centres, alpha=-1)
-        return to_nodes, torch.addmm(centres * grad.sum(1, keepdim=True), grad, z, alpha=-1)
+        z, centres, kernel, q = ctx.saved_tensors
+        # The gradient of each squared distance is −pull, and its own gradient for zᵢ is 2(zᵢ − μⱼ).
+        pull = torch.addcmul(grad, q, grad.sum(0), value=-1).mul_(kernel)
+        to_nodes = (z * pull.sum(0).mul_(-2)[:, None]).addmm_(pull.T, centres, alpha=2)
+        return to_nodes, torch.addmm(centres * pull.sum(1, keepdim=True), pull, z, beta=-2, alpha=2)

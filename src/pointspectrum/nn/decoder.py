@@ -21,34 +21,44 @@ class PairwiseDecoder(nn.Module):
 
     ends: Tensor
     shares: Tensor
+    signs: Tensor
     slots: Tensor
+    nodes: Tensor
     codes: Tensor
-    taken: Tensor
+    free: Tensor
 
     def __init__(self, adjacency: sp.csr_matrix) -> None:
         super().__init__()
-        upper = sp.triu(adjacency, 1, format="csr")
-        self.upper = SparseMatrix(upper)
-        numbered = sp.csr_matrix((np.arange(1, upper.nnz + 1), upper.indices, upper.indptr), upper.shape)
+        n_nodes, upper = adjacency.shape[0], sp.triu(adjacency, 1, format="csr")
+        # The edges and their relabelled copy form one graph of 2n nodes, so that one product serves both.
+        doubled = sp.block_diag([upper, upper], "csr")
+        numbered = sp.csr_matrix((np.arange(1, doubled.nnz + 1), doubled.indices, doubled.indptr), doubled.shape)
         both = numbered + numbered.T
-        self.both = SparseMatrix(both)
+        self.upper, self.both = SparseMatrix(doubled), SparseMatrix(both)
         ends = torch.from_numpy(np.stack(upper.tocoo().coords)).long()
 
         # A Bloom filter of the edges, keyed by the XOR of two node codes. It also hides up to 3% of the non-edges.
         size = 1 << max(16, (32 * upper.nnz).bit_length())
-        codes = torch.randint(size, (adjacency.shape[0],))
-        taken = torch.zeros(size, dtype=torch.bool).index_fill_(0, codes[ends[0]] ^ codes[ends[1]], True)
-        shares = self.upper.values / self.upper.values.sum()
-        buffers = {"ends": ends, "shares": shares, "slots": torch.from_numpy(both.data - 1), "codes": codes}
-        for name, tensor in {**buffers, "taken": taken}.items():
+        codes = torch.randint(size, (n_nodes,))
+        buffers = {
+            "ends": ends,
+            "shares": torch.from_numpy(upper.data / upper.data.sum()),
+            "signs": torch.tensor([-1.0, 1.0]).repeat_interleave(upper.nnz),
+            "slots": torch.from_numpy(both.data - 1),
+            "nodes": torch.arange(n_nodes),
+            "codes": codes,
+            "free": torch.ones(size, dtype=torch.bool).index_fill_(0, codes[ends[0]] ^ codes[ends[1]], False),
+        }
+        for name, tensor in buffers.items():
             self.register_buffer(name, tensor, persistent=False)
 
     def sample(self) -> tuple[Tensor, Tensor]:
         """A relabelling of the nodes, and the share of the loss that each relabelled edge carries as a negative."""
-        order = torch.randperm(len(self.codes), device=self.codes.device)
-        first, second = self.codes.index_select(0, order).index_select(0, self.ends.view(-1)).view_as(self.ends)
-        free = self.taken.index_select(0, first ^ second).logical_not_().float()
-        return order, free / free.sum().clamp_(min=1)
+        codes = self.codes
+        order = torch.randperm(codes.shape[0], device=codes.device)
+        ends = codes.index_select(0, order).take(self.ends)
+        free = self.free.index_select(0, ends[0] ^ ends[1]).float()
+        return order, free.div_(free.sum().clamp_(min=1))
 
     def forward(self, z: Tensor, negatives: tuple[Tensor, Tensor] | None = None) -> Tensor:
         return _Reconstruction.apply(z, self, *(negatives or self.sample()))
@@ -58,18 +68,18 @@ class _Reconstruction(torch.autograd.Function):
     """The gradient of a sum over pairs of f(zᵢ·zⱼ) is GZ, for the symmetric sparse G of the slopes of f."""
 
     @staticmethod
-    def forward(ctx: Any, z: Tensor, decoder: PairwiseDecoder, order: Tensor, shares: Tensor) -> Tensor:
-        relabelled = z.index_select(0, order)
-        linked, unlinked = decoder.upper.products(z, z).neg_(), decoder.upper.products(relabelled, relabelled)
+    def forward(ctx: Any, z: Tensor, decoder: PairwiseDecoder, order: Tensor, negative_shares: Tensor) -> Tensor:
+        nodes, signs = decoder.nodes, decoder.signs
+        doubled, shares = z.index_select(0, torch.cat([nodes, order])), torch.cat([decoder.shares, negative_shares])
+        errors = decoder.upper.products(doubled, doubled).mul_(signs)
         ctx.decoder = decoder
-        ctx.save_for_backward(z, relabelled, order, -decoder.shares * linked.sigmoid(), shares * unlinked.sigmoid())
-        return (F.softplus(linked) * decoder.shares + F.softplus(unlinked) * shares).sum()
+        ctx.save_for_backward(doubled, order, errors.sigmoid().mul_(shares).mul_(signs))
+        return F.softplus(errors) @ shares
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:
-        z, relabelled, order, pull, push = ctx.saved_tensors
-        both, slots = ctx.decoder.both, ctx.decoder.slots
-        pulled = both.times(z, (grad * pull).index_select(0, slots))
-        pushed = both.times(relabelled, (grad * push).index_select(0, slots))
-        inverse = torch.empty_like(order).scatter_(0, order, torch.arange(len(order), device=order.device))
-        return pulled.add_(pushed.index_select(0, inverse)), None, None, None
+        doubled, order, slopes = ctx.saved_tensors
+        decoder = ctx.decoder
+        pulled, pushed = decoder.both.times(doubled, (grad * slopes).index_select(0, decoder.slots)).chunk(2)
+        inverse = torch.empty_like(order).scatter_(0, order, decoder.nodes)
+        return pushed.index_select(0, inverse).add_(pulled), None, None, None

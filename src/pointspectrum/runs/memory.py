@@ -22,6 +22,9 @@ def reuse_freed_arrays() -> None:
 def free_finished_job() -> None:
     """Lightning's objects refer to each other, so a job's arrays would outlive it by many jobs."""
     gc.collect()
-    # What is left after the first job is mostly torch's modules, which would make each collection take 0.2 s.
-    if not gc.get_freeze_count():
-        gc.freeze()
+
+
+@cache
+def spare_modules_from_collection() -> None:
+    """Call once torch and Lightning are loaded: their objects would make each full collection take 0.2 s."""
+    gc.freeze()

@@ -12,6 +12,7 @@ from hydra.utils import get_object
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
 from pointspectrum.runs.console import describe
+from pointspectrum.runs.memory import spare_modules_from_collection
 from pointspectrum.runs.saved import apply_saved
 from pointspectrum.runs.settings import Settings
 from pointspectrum.tasks.outcome import Outcome
@@ -53,6 +54,7 @@ def describe_choices(model: Any) -> str:
 
 def _estimator(settings: Settings, dataset: Dataset) -> Any:
     method = get_object(settings.method.target)
+    spare_modules_from_collection()
     accepted = inspect.signature(method).parameters
     if unknown := sorted(settings.method.arguments.keys() - accepted.keys()):
         raise InputError(f"method={settings.method.name} has no setting {', '.join(unknown)}.")

@@ -67,7 +67,7 @@ class ClusteringAutoencoder(Learner):
             if (self.epoch - self.warmup) % self.update_interval == 0:
                 target.copy_(target_distribution(log_q.detach().exp()))
             divergence = clustering_loss(log_q, target)
-            loss = loss + beta * divergence
+            loss = loss.add(divergence, alpha=beta)
         return {
             "loss": loss,
             "reconstruction": reconstruction,

@@ -52,6 +52,19 @@ class Learner(pl.LightningModule):
     def configure_optimizers(self) -> Any:
         return torch.optim.Adam(self.parameters(), self.lr, weight_decay=self.weight_decay, fused=True)
 
+    def optimizer_zero_grad(self, epoch: int, batch_idx: int, optimizer: torch.optim.Optimizer) -> None:
+        """What the optimiser's own method does, without the profiling that takes it ten times as long."""
+        for group in optimizer.param_groups:
+            for parameter in group["params"]:
+                parameter.grad = None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Lightning sets a plain attribute forty times a step, and `nn.Module` would inspect each value."""
+        if name in self.__dict__ and isinstance(value, str | float | int | None):
+            self.__dict__[name] = value
+        else:
+            super().__setattr__(name, value)
+
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["epochs_done"] = self.epoch
 
