@@ -10,6 +10,7 @@ from torch import Tensor
 SAMPLE = 4096
 MOST_CLUSTERS = 64
 BLOCK = 1 << 16
+MOST_CENTRES = 1024  # over all restarts, or to merge: both cost more than they gain beyond this
 CELLS = 3  # for each cluster, before merging
 PARSIMONY = 0.04  # among noise, the silhouette creeps up with the log of the number of clusters
 PRIOR = 0.1  # the weight of a cluster's log size, in mean squared distances to a centre
@@ -35,7 +36,7 @@ def kmeans(points: Tensor, n_clusters: int, seed: int, restarts: int = 16) -> Te
     generator = torch.Generator().manual_seed(seed)
     mean = points.mean(0)
     sample = sampled(points, max(SAMPLE, 20 * n_clusters), generator) - mean
-    centres = _seeds(sample, n_clusters, restarts, generator)
+    centres = _seeds(sample, n_clusters, max(1, min(restarts, MOST_CENTRES // n_clusters)), generator)
     while len(centres) > 1:
         centres, fit = _lloyd(sample, centres, 8)
         centres = centres[fit.topk(max(1, len(centres) // 4)).indices]
@@ -127,6 +128,8 @@ def merged(points: Tensor, n_clusters: int, seed: int) -> Tensor:
 
     k-means alone splits a large cluster sooner than it separates two small ones. Merging has no such bias.
     """
+    if CELLS * n_clusters > MOST_CENTRES:
+        return kmeans(points, n_clusters, seed)
     sample = sampled(points, max(SAMPLE, 100 * n_clusters), torch.Generator().manual_seed(seed))
     cells = _cells(sample, min(CELLS * n_clusters, len(sample)), seed)
     cuts = _cuts(sample, cells)

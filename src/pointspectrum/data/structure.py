@@ -43,15 +43,15 @@ def _regularised(adjacency: sp.csr_matrix) -> sp.csr_matrix:
     return normalised(adjacency, float(degrees(adjacency).mean()))
 
 
-def carry_over(values: np.ndarray, ids: np.ndarray, graph: Graph) -> np.ndarray:
+def carry_over(values: np.ndarray, ids: np.ndarray, graph: Graph, *, required: bool = True) -> np.ndarray:
     """Rows of `values`, which belong to `ids`, for the nodes of `graph`.
 
     A new node takes the weighted mean of its neighbours that are nearer to the known nodes, or zeros if no path
-    leads to one.
+    leads to one. If the values are `required`, a graph without any known node is refused.
     """
     found = positions(ids, graph.ids)
     known = found >= 0
-    if not known.any():
+    if required and not known.any():
         raise InputError(
             "This model knows nodes by their ids, and the graph shares no id with the one it was fitted on."
         )

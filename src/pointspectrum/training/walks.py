@@ -17,8 +17,7 @@ ANCHORS = 1024
 STRANGERS = 128
 STEPS = 3  # of a walk
 WIDTH = 0.1  # of the sigmoid round the threshold
-PUSH = 1.0
-PLATEAU = 0.15
+PLATEAU = 0.15  # longer training lowers the loss further, but by learning single edges and not clusters
 
 
 class Walker(nn.Module):
@@ -69,7 +68,7 @@ class WalkContrast(Learner):
         )
         pull = 1 - (anchors * partners).sum() / count
         push = torch.sigmoid((anchors @ (strangers.T / WIDTH)) - self.threshold / WIDTH).mean()
-        return {"loss": pull + PUSH * push, "pull": pull, "push": push}
+        return {"loss": pull + push, "pull": pull, "push": push}
 
 
 class StopAtPlateau(pl.Callback):

@@ -100,6 +100,14 @@ def test_new_nodes_fall_in_the_right_clusters(features):
     assert (clusters[:240] == model.labels_).mean() > 0.95
 
 
+def test_a_model_with_few_features_clusters_a_graph_that_shares_no_id():
+    features = blobs(6, 1.5)
+    model = fitted(ps.Graph(GOOD[:150, :150], features[:150]))
+    clusters = model.predict(ps.Graph(GOOD[150:, 150:], features[150:], range(150, 300)))
+    assert model.settings_["sources"] == "edges and a few related features"
+    assert agreement(LABELS, np.r_[model.labels_, clusters])["acc"] > 0.95
+
+
 def test_a_loaded_model_scores_pairs_as_the_original_does_and_either_way_round(tmp_path):
     graph = ps.Graph(GOOD[:90, :90], WORDS[:90])
     model, pairs = fitted(graph), np.argwhere(np.triu(~GOOD[:90, :90], 1))

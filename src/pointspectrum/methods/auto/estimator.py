@@ -18,7 +18,7 @@ from pointspectrum.methods.auto import links
 from pointspectrum.methods.auto.components import leading_directions
 from pointspectrum.methods.auto.encoding import EncoderInput, fit_encoder
 from pointspectrum.methods.auto.evidence import Sources, choose_sources
-from pointspectrum.methods.auto.selftraining import self_trained, with_votes
+from pointspectrum.methods.auto.selftraining import self_trained, votes
 from pointspectrum.methods.auto.smoothing import Smoother
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.methods.rules import Rule, one_of, whole
@@ -39,11 +39,13 @@ class AutoPointSpectrum(Clusterer):
     Parameters
     ----------
     n_clusters : int or "auto"
-    k : int, optional
+    k : int or "auto"
         The most hops in all. 0 leaves the edges out.
+    encoder : "pointnetst"
+        One layer of it is the only encoder that can start from the principal axes.
     dim : int
         The encoder's width. `embedding_` has one further column for each cluster.
-    epochs : int, optional
+    epochs : int or "auto"
         By default, training stops when the loss levels off.
     use_edges : bool, optional
         By default, edges that say little about well-structured features are left out.
@@ -63,8 +65,9 @@ class AutoPointSpectrum(Clusterer):
     """
 
     rules: ClassVar[dict[str, Rule]] = {
-        "k": whole(0) | one_of(None),
-        "epochs": whole(1) | one_of(None),
+        "k": whole(0) | one_of("auto", None),
+        "encoder": one_of("pointnetst"),
+        "epochs": whole(1) | one_of("auto", None),
         "use_edges": one_of(True, False, None),
     }
 
@@ -72,15 +75,17 @@ class AutoPointSpectrum(Clusterer):
         self,
         n_clusters: int | str = "auto",
         *,
-        k: int | None = None,
+        k: int | str | None = "auto",
+        encoder: str = "pointnetst",
         dim: int = 64,
-        epochs: int | None = None,
+        epochs: int | str | None = "auto",
         use_edges: bool | None = None,
         device: str = "auto",
         random_state: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.k = k
+        self.encoder = encoder
         self.dim = dim
         self.epochs = epochs
         self.use_edges = use_edges
@@ -97,31 +102,32 @@ class AutoPointSpectrum(Clusterer):
             "features": graph.features if self.structure_ is None else None,
         }
         self.scorer_: dict[str, Any] | None = None
+        k, epochs = (None if given in (None, "auto") else given for given in map(self.settings_.get, ("k", "epochs")))
 
         runtime.progress("weighing the features", 0, 1)
         balanced = graph.encoding is not None or self.structure_ is not None
         self.scaling_: Scaling = fit_scaling(graph.features, idf=True, balanced=balanced)
         values = scaled(graph.features, self.scaling_)
         features = FilteredFeatures(values).to(device)
-        use_edges = False if self.k == 0 else self.use_edges
+        use_edges = False if k == 0 else self.use_edges
         sources = choose_sources(adjacency, values, features, use_edges) if self.structure_ is None else Sources.EDGES
         self.sources_: str = sources.value
         self.spectrum_ = structural_features(adjacency) if sources.adds_structure else None
-        self.first_hops_ = int(sources is not Sources.FEATURES and self.k != 0)
+        self.first_hops_ = int(sources is not Sources.FEATURES and k != 0)
         smoother = Smoother(adjacency, device)
         basis = leading_directions(features, RANK, smoother.operator if self.first_hops_ else None)
         # Few features are their own scores, and on a large graph a copy of them would be the peak of memory.
         scores = self._scores(features @ basis if graph.n_features > RANK else features.dense(), self.spectrum_)
 
         # Without edges there is nothing to train on, and centring would scatter a group that lies in the middle.
-        epochs, origin = (0, torch.zeros(1, device=device)) if sources is Sources.FEATURES else (self.epochs, None)
+        epochs, origin = (0, torch.zeros(1, device=device)) if sources is Sources.FEATURES else (epochs, None)
         data = EncoderInput(adjacency, scores, self.first_hops_, origin)
         weight, self.history_ = fit_encoder(adjacency, data, self.dim, THRESHOLD, epochs, runtime)
         encoded, self.input_centre_ = F.normalize(data.rows @ weight), data.centre.cpu().numpy()
         del data
 
         runtime.progress("fitting the filter", 0, 1)
-        most = None if self.k is None else self.k - self.first_hops_
+        most = None if k is None else k - self.first_hops_
         z = smoother.fit(encoded, sources, most, features, basis @ weight[: basis.shape[1]])
         del encoded, features, values
 
@@ -129,7 +135,7 @@ class AutoPointSpectrum(Clusterer):
         count = clustering.choose_n_clusters(z, self.seed_) if self.n_clusters == "auto" else int(self.n_clusters)
         x = F.normalize(scores, out=scores)
         centre = x.mean(0)
-        clusters = self_trained(z, x.sub_(centre), count, smoother.votes, self.seed_)
+        clusters = self_trained(z, x.sub_(centre), count, smoother.fitted, self.seed_)
 
         self.filter_ = smoother.state
         self.temperature_ = clustering.spread(clusters.embedding, clusters.centres)
@@ -137,10 +143,9 @@ class AutoPointSpectrum(Clusterer):
         self.bonus_: np.ndarray
         self.coefficients_, self.centres_, self.bonus_, self.embedding_ = (part.cpu().numpy() for part in clusters)
         self.settings_.update(
-            encoder="pointnetst",
             sources=self.sources_,
             scaling=self.scaling_["kind"],
-            k=self.first_hops_ + smoother.depth if self.k is None else self.k,
+            k=self.first_hops_ + smoother.depth if k is None else k,
             hop_weights=[round(share, 2) for share in smoother.state["fitted"]],
             epochs=len(self.history_.get("loss", ())),
         )
@@ -162,7 +167,9 @@ class AutoPointSpectrum(Clusterer):
     def _embed(self, graph: Graph) -> np.ndarray:
         assert graph.features is not None
         adjacency = self._in_units(graph.adjacency)
-        spectrum = None if self.spectrum_ is None else carry_over(self.spectrum_, self.ids_, graph)
+        # Related features can place the nodes of a wholly new graph without the structure that was learnt.
+        required = self.sources_ != Sources.FEW_FEATURES.value
+        spectrum = None if self.spectrum_ is None else carry_over(self.spectrum_, self.ids_, graph, required=required)
         scores = self._scores(
             FilteredFeatures(scaled(graph.features, self.scaling_)) @ as_tensor(self.basis_), spectrum
         )
@@ -170,7 +177,7 @@ class AutoPointSpectrum(Clusterer):
         smoother = Smoother(adjacency, scores.device, self.filter_)
         z = smoother.embedding(F.normalize(rows @ as_tensor(self.weight_)))
         x = F.normalize(scores).sub_(as_tensor(self.score_centre_))
-        return with_votes(z, x, as_tensor(self.coefficients_), smoother.votes).numpy()
+        return torch.cat([z, votes(x, as_tensor(self.coefficients_), smoother.fitted)], 1).numpy()
 
     def _fit_clusters(self, graph: Graph) -> np.ndarray:
         return self._memberships(self.embedding_)

@@ -18,7 +18,7 @@ Filter = Callable[[Tensor], Tensor]
 
 
 class Clusters(NamedTuple):
-    """`centres` and `bonus` live in the space of `with_votes`, for the ridge regression `coefficients`."""
+    """The ridge regression's `coefficients`, and clusters of the `embedding` that ends in their `votes`."""
 
     coefficients: Tensor
     centres: Tensor
@@ -26,9 +26,9 @@ class Clusters(NamedTuple):
     embedding: Tensor
 
 
-def with_votes(z: Tensor, x: Tensor, coefficients: Tensor, smooth: Filter) -> Tensor:
-    """The embedding z, joined by the smoothed votes of the features x for each cluster."""
-    return torch.cat([z, smooth(F.normalize(x @ coefficients)).mul_(SHARE)], 1)
+def votes(x: Tensor, coefficients: Tensor, smooth: Filter) -> Tensor:
+    """The smoothed votes of the features x for each cluster, which become the embedding's last columns."""
+    return smooth(F.normalize(x @ coefficients)).mul_(SHARE)
 
 
 def self_trained(z: Tensor, x: Tensor, n_clusters: int, smooth: Filter, seed: int) -> Clusters:
@@ -36,14 +36,15 @@ def self_trained(z: Tensor, x: Tensor, n_clusters: int, smooth: Filter, seed: in
     labels = clustering.nearest(z, *clustering.mixture(z, clustering.merged(z, n_clusters, seed), 30))
     gram = (x.T @ x).double()
     gram.diagonal().add_(RIDGE * gram.diagonal().mean() + 1e-9)
-    for remaining in reversed(range(ROUNDS)):
+    embedding = F.pad(z, (0, n_clusters))
+    for _ in range(ROUNDS):
         means, sizes = clustering.means(x, labels, n_clusters)
         # Xᵀ Y for indicator columns Y of unit length, so that a small cluster counts as much as a large one.
         coefficients = torch.linalg.solve(gram, (means * sizes[:, None].sqrt()).T.double()).float()
-        embedding = with_votes(z, x, coefficients, smooth)
+        embedding[:, -n_clusters:] = votes(x, coefficients, smooth)
         centres, bonus = clustering.mixture(embedding, clustering.means(embedding, labels, n_clusters)[0], 3)
         labels, before = clustering.nearest(embedding, centres, bonus), labels
-        if remaining == 0 or (labels != before).sum() <= SETTLED * len(z):
+        if (labels != before).sum() <= SETTLED * len(z):
             break
-        del embedding
-    return Clusters(coefficients, centres, bonus, embedding)
+    largest_first = labels.bincount(minlength=n_clusters).argsort(descending=True, stable=True)
+    return Clusters(coefficients, centres[largest_first], bonus[largest_first], embedding)

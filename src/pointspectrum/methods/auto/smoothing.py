@@ -63,14 +63,14 @@ class Smoother:
         """Unit rows that rest on the mild filter as far as it predicts as well as the fitted one."""
         return self._blend(self._apply(encoded, self.state["mild"]), encoded)
 
-    def votes(self, x: Tensor) -> Tensor:
+    def fitted(self, x: Tensor) -> Tensor:
         """The fitted filter's unit output."""
         return self._apply(x, self.state["fitted"])
 
     def _blend(self, mild: Tensor, encoded: Tensor) -> Tensor:
         if self.state["share"] == 1:
             return mild
-        return F.normalize(mild.lerp_(self.votes(encoded), 1 - self.state["share"]), out=mild)
+        return F.normalize(mild.lerp_(self.fitted(encoded), 1 - self.state["share"]), out=mild)
 
     def _apply(self, x: Tensor, weights: list[float]) -> Tensor:
         smoothed = polynomial(self.operator, x, weights)
