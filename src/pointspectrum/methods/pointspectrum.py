@@ -25,6 +25,8 @@ from pointspectrum.training.trainer import train
 
 # Weight decay is a prior, which counts for less the more edges there are beyond this many.
 DECAY_EDGES = 5000
+# Filtering draws the rows together. Spread out to this deviation again, one learning rate suits every k and graph.
+DEVIATION = 1.25
 
 
 class PointSpectrum(Clusterer):
@@ -92,7 +94,7 @@ class PointSpectrum(Clusterer):
         depth: int = 1,
         dropout: float = 0.2,
         lr: float = 0.01,
-        weight_decay: float = 1.5e-3,
+        weight_decay: float = 2e-3,
         epochs: int = 500,
         alpha: float = 1.0,
         alpha_schedule: str = "const",
@@ -100,7 +102,7 @@ class PointSpectrum(Clusterer):
         beta_schedule: str = "const",
         clusternet: str = "centres",
         warmup: int = 30,
-        update_interval: int = 10,
+        update_interval: int = 25,
         permute: str | None = None,
         snapshots: int = 0,
         device: str = "auto",
@@ -132,8 +134,7 @@ class PointSpectrum(Clusterer):
         balanced = graph.encoding is not None or self.structure_ is not None
         self.scaling_ = fit_scaling(graph.features, idf=False, balanced=balanced)
         data = FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k, runtime.cache)
-        # Filtering draws the rows together. Back at unit variance, one learning rate suits every k and every graph.
-        self.gain_ = 1 / max(data.features.deviation(), 1e-3)
+        self.gain_ = DEVIATION / max(data.features.deviation(), 1e-3)
         data.features.rescale(self.gain_)
         choose = self.n_clusters == "auto"
         learner = ClusteringAutoencoder(
