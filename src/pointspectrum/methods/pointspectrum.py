@@ -27,6 +27,8 @@ from pointspectrum.training.trainer import train
 DECAY_EDGES = 5000
 # Filtering draws the rows together. Spread out to this deviation again, one learning rate suits every k and graph.
 DEVIATION = 1.25
+# Epochs for each layer: a deeper encoder learns more slowly, and one warm-up for all would be unfair to it.
+WARMUP = 30
 
 
 class PointSpectrum(Clusterer):
@@ -54,8 +56,9 @@ class PointSpectrum(Clusterer):
     alpha_schedule, beta_schedule : "const", "lin", "lindec", "exp" or "expdec"
     clusternet : "centres" or "wilder"
         Trainable centres, or the soft k-means layer of Wilder et al.
-    warmup : int
-        Epochs without L_c, after which k-means places the centres. With 0 they start at random.
+    warmup : int, optional
+        Epochs without L_c, after which k-means places the centres: by default 30 for each of the encoder's layers.
+        With 0 they start at random.
     update_interval : int
         Epochs between updates of the target distribution P.
     permute : None, "rows" or "graph"
@@ -78,7 +81,7 @@ class PointSpectrum(Clusterer):
         "beta": NOT_NEGATIVE,
         "beta_schedule": one_of(*SCHEDULES),
         "clusternet": one_of(*HEADS),
-        "warmup": whole(0),
+        "warmup": whole(0) | one_of(None),
         "update_interval": whole(1),
         "permute": one_of(None, "rows", "graph"),
         "snapshots": whole(0),
@@ -101,7 +104,7 @@ class PointSpectrum(Clusterer):
         beta: float = 2.0,
         beta_schedule: str = "const",
         clusternet: str = "centres",
-        warmup: int = 30,
+        warmup: int | None = None,
         update_interval: int = 25,
         permute: str | None = None,
         snapshots: int = 0,
@@ -137,15 +140,18 @@ class PointSpectrum(Clusterer):
         self.gain_ = DEVIATION / max(data.features.deviation(), 1e-3)
         data.features.rescale(self.gain_)
         choose = self.n_clusters == "auto"
+        encoder = build_encoder(self.encoder, graph.n_features, self.dim, self.depth)
+        layers = 1 + sum(isinstance(part, torch.nn.ReLU) for part in encoder.modules())
+        warmup = WARMUP * layers if self.warmup is None else self.warmup
         learner = ClusteringAutoencoder(
-            build_encoder(self.encoder, graph.n_features, self.dim, self.depth),
+            encoder,
             Dropout(self.dropout, graph.n_nodes * self.dim),
             PairwiseDecoder(graph.adjacency),
             HEADS[self.clusternet](MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
             n_nodes=graph.n_nodes,
             lr=self.lr,
             weight_decay=self.weight_decay * DECAY_EDGES / max(graph.n_edges, DECAY_EDGES),
-            warmup=min(self.warmup, self.epochs - 1),
+            warmup=min(warmup, self.epochs - 1),
             update_interval=self.update_interval,
             choose_count=choose,
             permute=self.permute,
