@@ -1,10 +1,9 @@
-"""Time `auto` beside PyAGC's methods, at the settings of PyAGC's own benchmark.
+"""Time `auto` beside NS4GC, at the settings for Cora in PyAGC's own benchmark.
 
 pip install --target /tmp/peers pyagc
-PYTHONPATH=/tmp/peers python benchmarks/against_pyagc.py ns4gc
+PYTHONPATH=/tmp/peers python benchmarks/against_pyagc.py
 """
 
-import sys
 import time
 
 import numpy as np
@@ -55,6 +54,6 @@ def compare(dataset: ps.Dataset, embed) -> None:
     )
 
 
-if __name__ == "__main__" and sys.argv[1] == "ns4gc":
+if __name__ == "__main__":
     for name in ("cora", "citeseer"):
         compare(ps.load_dataset(name), ns4gc)
