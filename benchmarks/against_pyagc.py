@@ -1,7 +1,7 @@
 """Time `auto` beside NS4GC, at the settings for Cora in PyAGC's own benchmark.
 
-pip install --target /tmp/peers pyagc
-PYTHONPATH=/tmp/peers python benchmarks/against_pyagc.py
+pip install --target ../peers pyagc
+PYTHONPATH=../peers python benchmarks/against_pyagc.py
 """
 
 import time
