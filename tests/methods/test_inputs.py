@@ -10,7 +10,8 @@ from pointspectrum.methods.inputs import SHORTEST, fit_inputs, scaled_inputs
 
 def through(features, words):
     graph = Graph(np.zeros((3, 3)), features)
-    return sp.csr_matrix(scaled_inputs(graph, fit_inputs(SimpleNamespace(structure_=None), graph, words))).toarray()
+    scaling = fit_inputs(SimpleNamespace(features_balanced=False), graph, words)
+    return sp.csr_matrix(scaled_inputs(graph, scaling)).toarray()
 
 
 @pytest.mark.parametrize("stored", [np.array, sp.csr_matrix])

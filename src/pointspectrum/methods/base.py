@@ -45,6 +45,11 @@ class Method(BaseEstimator):
         check_is_fitted(self)
         write_model(Path(folder), {"class": type(self).__name__, "params": self.get_params(), "fitted": self._fitted()})
 
+    @property
+    def features_balanced(self) -> bool:
+        """Whether the reader or the structure gave the fit's features, whose columns then need no rescaling."""
+        return self.encoding_ is not None or self.structure_ is not None
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "settings_")
 
@@ -71,10 +76,10 @@ class Method(BaseEstimator):
             self.embedding_: Any = None
             self.history_: dict[str, list[float]] = {}
             self.n_features_in_ = graph.n_features
-            self.encoding_ = graph.encoding
+            self.encoding_: Any = graph.encoding
             with self._seeded():
                 derive = self.uses_features and graph.features is None
-                self.structure_ = structural_features(graph.adjacency) if derive else None
+                self.structure_: Any = structural_features(graph.adjacency) if derive else None
                 yield graph.with_features(self.structure_) if derive else graph
         except BaseException:
             self._forget()

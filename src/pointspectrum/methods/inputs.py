@@ -21,8 +21,7 @@ def fit_inputs(method: Method, graph: Graph, words: Words) -> Scaling:
 
     `words` says what becomes of counts: they stay raw, each row sums to 1 or has unit length, or they become TF-IDF.
     """
-    balanced = graph.encoding is not None or method.structure_ is not None
-    scaling = fit_scaling(graph.features, idf=words == "tf-idf", balanced=balanced)
+    scaling = fit_scaling(graph.features, idf=words == "tf-idf", balanced=method.features_balanced)
     if scaling["kind"] == "standardised":
         return scaling
     if words == "raw":

@@ -134,8 +134,7 @@ class PointSpectrum(Clusterer):
 
     def _fit(self, graph: Graph, runtime: Runtime) -> None:
         assert graph.features is not None
-        balanced = graph.encoding is not None or self.structure_ is not None
-        self.scaling_ = fit_scaling(graph.features, idf=False, balanced=balanced)
+        self.scaling_ = fit_scaling(graph.features, idf=False, balanced=self.features_balanced)
         data = FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k, runtime.cache)
         self.gain_ = DEVIATION / max(data.features.deviation(), 1e-3)
         data.features.rescale(self.gain_)

@@ -15,8 +15,8 @@ from pointspectrum.errors import InputError
 from pointspectrum.files import CONF
 from pointspectrum.graph import positions
 from pointspectrum.methods.base import load
-from pointspectrum.metrics import agreement, cohesion
 from pointspectrum.runs.results import read_json, write_json
+from pointspectrum.tasks.cluster import scored_clusters
 from pointspectrum.tasks.outcome import Outcome
 
 # An estimator knows its classes by number. The next graph may have no labels, or number them otherwise.
@@ -48,9 +48,7 @@ def apply_saved(folder: Path, dataset: Dataset, task: str) -> Outcome:
         labels = np.array(names, object)[model.labels_] if names else model.labels_
         table = pd.DataFrame({"node": graph.ids, "label": labels, "confidence": model.confidence_})
         return Outcome(model, _accuracy_on_new_nodes(labels, dataset, saved.ids_), seconds, {"predictions": table})
-    metrics = agreement(dataset.labels, model.labels_) if dataset.labels is not None and dataset.n_classes else {}
-    table = pd.DataFrame({"node": graph.ids, "cluster": model.labels_, "confidence": model.confidence_})
-    return Outcome(model, metrics | cohesion(graph.adjacency, model.labels_), seconds, {"clusters": table})
+    return scored_clusters(model, dataset, seconds)
 
 
 def identify(model: Any) -> dict[str, str]:

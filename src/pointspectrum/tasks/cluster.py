@@ -14,12 +14,20 @@ from pointspectrum.training.runtime import Runtime
 
 
 def cluster(model: Any, dataset: Dataset, runtime: Runtime) -> Outcome:
+    require_unsupervised(model)
+    began = time.perf_counter()
+    model.fit(dataset.graph, runtime=runtime)
+    return scored_clusters(model, dataset, time.perf_counter() - began)
+
+
+def require_unsupervised(model: Any) -> None:
     if not is_clusterer(model):
         raise InputError(f"{type(model).__name__} learns from labels. Use it with task=classify.")
+
+
+def scored_clusters(model: Any, dataset: Dataset, seconds: float) -> Outcome:
+    """The scores and the table of a model whose `labels_` and `confidence_` describe the nodes of `dataset`."""
     graph = dataset.graph
-    began = time.perf_counter()
-    model.fit(graph, runtime=runtime)
-    seconds = time.perf_counter() - began
     metrics = agreement(dataset.labels, model.labels_) if dataset.labels is not None and dataset.n_classes else {}
     table = pd.DataFrame({"node": graph.ids, "cluster": model.labels_, "confidence": model.confidence_})
     return Outcome(model, metrics | cohesion(graph.adjacency, model.labels_), seconds, {"clusters": table})

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_clusterer
+from sklearn.base import clone
 
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.data.splits import HeldOut, split_edges
-from pointspectrum.errors import InputError
 from pointspectrum.graph import Graph
 from pointspectrum.metrics import ranking
 from pointspectrum.tasks.candidates import candidate_pairs
+from pointspectrum.tasks.cluster import require_unsupervised
 from pointspectrum.tasks.outcome import Outcome
 from pointspectrum.training.runtime import Runtime
 
@@ -20,8 +20,7 @@ LINKS = 1000
 
 
 def link(model: Any, dataset: Dataset, runtime: Runtime, val: float = 0.2, test: float = 0.1, seed: int = 0) -> Outcome:
-    if not is_clusterer(model):
-        raise InputError(f"{type(model).__name__} learns from labels. Use it with task=classify.")
+    require_unsupervised(model)
     split = split_edges(dataset.graph, val, test, seed)
     began = time.perf_counter()
     model.fit(split.train, runtime=runtime).prepare_links(runtime)

@@ -105,8 +105,7 @@ class AutoPointSpectrum(Clusterer):
         k, epochs = (None if given in (None, "auto") else given for given in map(self.settings_.get, ("k", "epochs")))
 
         runtime.progress("weighing the features", 0, 1)
-        balanced = graph.encoding is not None or self.structure_ is not None
-        self.scaling_: Scaling = fit_scaling(graph.features, idf=True, balanced=balanced)
+        self.scaling_: Scaling = fit_scaling(graph.features, idf=True, balanced=self.features_balanced)
         values = scaled(graph.features, self.scaling_)
         features = FilteredFeatures(values).to(device)
         use_edges = False if k == 0 else self.use_edges
