@@ -45,3 +45,14 @@ def random_graph():
         return Graph(adjacency if weighted else adjacency != 0, sp.random(nodes, features, 0.3, random_state=rng))
 
     return make
+
+
+@pytest.fixture
+def enlarge(monkeypatch):
+    """Calling it makes any graph beyond 20 nodes take the paths of a large one, in blocks of `rows`."""
+
+    def switch(rows=128):
+        monkeypatch.setattr("pointspectrum.blocks.LARGE", 20)
+        monkeypatch.setattr("pointspectrum.blocks.ROWS", rows)
+
+    return switch

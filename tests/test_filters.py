@@ -5,8 +5,7 @@ import torch
 
 from pointspectrum import Graph
 from pointspectrum.filtered import FilteredFeatures, cheapest_form
-from pointspectrum.filters import laplacian_radius, polynomial, smoothing_filter, two_step
-from pointspectrum.sparse import SparseMatrix
+from pointspectrum.filters import laplacian_radius, smoothing_filter, two_step
 
 
 def dense_filter(adjacency):
@@ -61,9 +60,11 @@ def test_every_form_gives_the_dense_product_mean_and_gradient(
     assert fast.deviation() == pytest.approx(float(plain.var(0, correction=0).sum().sqrt()), rel=0.2)
 
 
-def test_polynomial_by_hand():
-    double = SparseMatrix(2 * sp.identity(2))
-    assert polynomial(double, torch.ones(2, 1), [1, 0, 3, 1]).tolist() == [[21], [21]]
+def test_a_large_graphs_radius_is_within_one_percent(random_graph, enlarge):
+    adjacency = random_graph(400, 0.02, weighted=True).adjacency
+    exact = laplacian_radius(adjacency)
+    enlarge()
+    assert laplacian_radius(adjacency) == pytest.approx(exact, rel=0.01)
 
 
 def test_two_step_leaves_out_hubs_only_beyond_its_budget():

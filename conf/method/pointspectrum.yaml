@@ -9,6 +9,7 @@ dropout: null
 lr: null
 weight_decay: null
 epochs: null
+batch_size: null       # edges in a step, or full; by default, large graphs get mini-batches
 alpha: null            # the weight of the reconstruction loss
 alpha_schedule: null   # const, lin, lindec, exp or expdec
 beta: null             # the weight of the clustering loss; 0 leaves ClusterNet out

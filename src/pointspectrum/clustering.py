@@ -7,6 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from pointspectrum import blocks
+
 SAMPLE = 4096
 MOST_CLUSTERS = 64
 BLOCK = 1 << 16
@@ -101,7 +103,7 @@ def spread(points: Tensor, centres: Tensor) -> float:
 
     The two weights make the mean confidence match the share of nodes that are right, on average over the benchmarks.
     """
-    sample = points[:: len(points) // BLOCK + 1]
+    sample = points[blocks.sample(len(points), BLOCK)]
     within, total = squared_distances(sample, centres).amin(1).mean(), sample.var(0, correction=0).sum()
     rivals = math.log(7) / math.log(max(len(centres), 7))  # many distant clusters must not add up to a doubt
     return max(float(0.35 * within + 0.28 * total) * rivals, 1e-12)

@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor, nn
 
+from pointspectrum.blocks import LARGE, sample
 from pointspectrum.graph import Matrix
 from pointspectrum.sparse import SparseMatrix, as_tensor
 
@@ -50,20 +51,23 @@ class FilteredFeatures(nn.Module):
     base: Tensor | SparseMatrix
     column_means: Tensor
 
-    def __init__(self, features: Matrix, smoother: sp.csr_matrix | None = None, hops: int = 0) -> None:
+    def __init__(self, features: Matrix | Tensor, smoother: sp.csr_matrix | None = None, hops: int = 0) -> None:
         super().__init__()
-        self.shape: tuple[int, int] = features.shape
+        self.shape = (features.shape[0], features.shape[1])
         self.hops = hops
         self.order: Tensor | None = None
         self.lanes = 2 if hops > 1 and torch.get_num_threads() > 1 else 1
+        if isinstance(features, Tensor | np.ndarray):
+            features = features if isinstance(features, Tensor) else as_tensor(features)
+            self.register_buffer("base", features, persistent=False)
+            self.register_buffer("column_means", features.mean(0), persistent=False)
+            return
         share = np.full(self.shape[0], 1 / self.shape[0], np.float32)
         for _ in range(hops):
             share = smoother @ share
         self.register_buffer("column_means", torch.from_numpy(share @ features), persistent=False)
         if hops:
             self.base, self.inner, self.last = _laid_out(features, smoother, self.lanes)
-        elif isinstance(features, np.ndarray):
-            self.register_buffer("base", as_tensor(features), persistent=False)
         else:
             self.base = SparseMatrix(features)
 
@@ -77,17 +81,26 @@ class FilteredFeatures(nn.Module):
         return product if self.order is None else product.index_select(0, self.order)
 
     def rescale(self, gain: float) -> None:
-        """Multiply X̄ by `gain`."""
+        """Multiply X̄ by `gain`. A dense Y changes in place."""
         self.column_means = self.column_means * gain
         if isinstance(self.base, Tensor):
-            self.base = self.base * gain
+            self.base.mul_(gain)
         else:
             self.base.values = self.base.values * gain
 
     def deviation(self) -> float:
         """The root mean square distance of the rows from their mean, estimated from random projections."""
         probes = torch.randn(self.shape[1], 64, generator=torch.Generator().manual_seed(0))
-        return float((self @ probes.to(self.column_means.device)).var(0, correction=0).mean().sqrt())
+        some = self.rows(sample(self.shape[0], LARGE)) if isinstance(self.base, Tensor) else self
+        return float((some @ probes.to(self.column_means.device)).var(0, correction=0).mean().sqrt())
+
+    def rows(self, nodes: slice | np.ndarray | Tensor) -> "FilteredFeatures":
+        """Some rows of a dense X̄. Their `mean` is still that of the whole graph."""
+        assert isinstance(self.base, Tensor)
+        part = copy.copy(self)
+        base = self.base.index_select(0, nodes) if isinstance(nodes, Tensor) else self.base[nodes]
+        part._buffers, part.shape = {**self._buffers, "base": base}, (len(base), self.shape[1])
+        return part
 
     def permuted(self, order: Tensor) -> "FilteredFeatures":
         """A view whose row i is row `order[i]`."""

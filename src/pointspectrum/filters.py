@@ -1,13 +1,11 @@
-"""Normalised adjacencies, the Laplacian smoothing filter H, and polynomials in them."""
-
-from collections.abc import Sequence
+"""Normalised adjacencies, and the Laplacian smoothing filter H, as sparse matrices."""
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.linalg import eigsh
-from torch import Tensor
+from scipy.sparse.linalg import LinearOperator, eigsh
 
-from pointspectrum.sparse import SparseMatrix
+from pointspectrum.blocks import is_large
+from pointspectrum.graph import entries
 
 
 def degrees(adjacency: sp.csr_matrix) -> np.ndarray:
@@ -19,9 +17,7 @@ def normalised(adjacency: sp.csr_matrix, extra_degree: float = 0.0) -> sp.csr_ma
     """D^-½ A D^-½, with a row of zeros for an isolated node. `extra_degree` is added to each degree."""
     degree = degrees(adjacency) + extra_degree
     scale = np.divide(1, np.sqrt(degree), out=np.zeros_like(degree), where=degree > 0)
-    values = np.repeat(scale, np.diff(adjacency.indptr))
-    values *= scale[adjacency.indices]
-    values *= adjacency.data
+    values = np.concatenate([scale[rows] * scale[columns] * weights for rows, columns, weights in entries(adjacency)])
     return sp.csr_matrix((values, adjacency.indices, adjacency.indptr), adjacency.shape)
 
 
@@ -42,8 +38,20 @@ def largest_eigenvalue(symmetric: sp.csr_matrix, rank: int = 1, tolerance: float
 
 def laplacian_radius(adjacency: sp.csr_matrix) -> float:
     """λ_max of L̄_sym. An edgeless graph has L̄_sym = 0 and so H = I for any λ_max; this gives 1 for it."""
+    if is_large(adjacency.shape[0]):
+        return _rough_radius(adjacency) if adjacency.nnz else 1.0
     identity = sp.identity(adjacency.shape[0], np.float32, "csr")
     return largest_eigenvalue(identity - renormalised(adjacency)) or 1.0
+
+
+def _rough_radius(adjacency: sp.csr_matrix) -> float:
+    """To about 1%, without a copy of the matrix. A large graph's eigenvalues lie so close that more is slow."""
+    scale = 1 / np.sqrt(degrees(adjacency) + 1)
+    laplacian = LinearOperator(
+        adjacency.shape, lambda x: x - scale * (adjacency @ (scale * x) + scale * x), dtype=np.float32
+    )
+    start = np.random.default_rng(0).standard_normal(len(scale), np.float32)
+    return float(eigsh(laplacian, 1, which="LA", v0=start, tol=0.02, return_eigenvectors=False)[0])
 
 
 def smoothing_filter(adjacency: sp.csr_matrix, radius: float | None = None) -> sp.csr_matrix:
@@ -60,16 +68,6 @@ def smoothing_filter(adjacency: sp.csr_matrix, radius: float | None = None) -> s
     smoother.data *= step
     smoother.setdiag(smoother.diagonal() + (1 - step))
     return smoother
-
-
-def polynomial(operator: SparseMatrix, x: Tensor, weights: Sequence[float]) -> Tensor:
-    """Σⱼ weights[j] · Sʲx, by Horner's rule."""
-    total = x * weights[-1]
-    for weight in reversed(weights[:-1]):
-        total = operator.times(total)
-        if weight:
-            total.add_(x, alpha=weight)
-    return total
 
 
 def two_step(symmetric: sp.csr_matrix, budget: int = 5_000_000) -> sp.csr_matrix:

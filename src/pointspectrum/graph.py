@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 import scipy.sparse as sp
 from numpy.typing import ArrayLike
 
+from pointspectrum.blocks import spans
 from pointspectrum.errors import InputError
 
 Matrix: TypeAlias = np.ndarray | sp.csr_matrix
@@ -57,6 +58,13 @@ class Graph:
             raise InputError(f"There are {len(self.feature_names)} feature names for {self.n_features} features.")
 
     @classmethod
+    def of_checked(cls, adjacency: sp.csr_matrix) -> "Graph":
+        """A graph without features on another graph's `adjacency`, which spares the check of its symmetry."""
+        graph = cls(sp.csr_matrix(adjacency.shape, dtype=np.float32))
+        graph.adjacency = adjacency
+        return graph
+
+    @classmethod
     def from_frames(cls, edges: pd.DataFrame, nodes: pd.DataFrame | None = None, **columns: Any) -> "Graph":
         """A graph from an edge table and a node table; `columns` are those of `read_graph`."""
         from pointspectrum.data.reading import from_frames
@@ -92,9 +100,12 @@ class Graph:
 
     def edges(self) -> np.ndarray:
         """Each edge once, as an (m, 2) array of node positions with the smaller first, in sorted order."""
-        rows = np.repeat(np.arange(self.n_nodes, dtype=self.adjacency.indices.dtype), np.diff(self.adjacency.indptr))
-        upper = rows < self.adjacency.indices
-        return np.column_stack([rows[upper], self.adjacency.indices[upper]])
+        edges, filled = np.empty((self.n_edges, 2), self.adjacency.indices.dtype), 0
+        for rows, columns, _ in entries(self.adjacency):
+            upper = np.flatnonzero(rows < columns)
+            edges[filled : filled + len(upper)] = np.column_stack([rows[upper], columns[upper]])
+            filled += len(upper)
+        return edges
 
     def without_edges(self, pairs: np.ndarray) -> Self:
         """A copy that lacks the edges between these (m, 2) node positions."""
@@ -116,6 +127,14 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges, {self.n_features:,} features)"
+
+
+def entries(matrix: sp.csr_matrix) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """The rows, columns and values of the stored entries, a block of rows at a time."""
+    for span in spans(matrix.shape[0]):
+        offsets = matrix.indptr[span.start : span.stop + 1]
+        rows = np.arange(span.start, span.stop, dtype=matrix.indices.dtype).repeat(np.diff(offsets))
+        yield rows, matrix.indices[offsets[0] : offsets[-1]], matrix.data[offsets[0] : offsets[-1]]
 
 
 def pair_matrix(pairs: np.ndarray, n_nodes: int) -> sp.csr_matrix:

@@ -9,6 +9,8 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 from torchmetrics.functional.classification import binary_auroc, binary_average_precision
 
+from pointspectrum.graph import entries
+
 
 def agreement(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
     """ACC, NMI, ARI and macro-F1 over the nodes that have a label.
@@ -35,9 +37,11 @@ def agreement(labels: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
 def cohesion(adjacency: sp.csr_matrix, clusters: np.ndarray) -> dict[str, float]:
     """Newman's modularity, and the mean over clusters of cut / min(volume, the rest's volume). Neither needs labels."""
     volume = np.bincount(clusters, np.asarray(adjacency.sum(axis=1)).ravel())
-    own = np.repeat(clusters.astype(np.int32), np.diff(adjacency.indptr))
-    leaving = own != clusters.astype(np.int32)[adjacency.indices]
-    cut = np.bincount(own[leaving], adjacency.data[leaving], len(volume))
+    narrow = clusters.astype(np.min_scalar_type(len(volume)))  # so that they stay in the processor's cache
+    cut = np.zeros(len(volume))
+    for rows, columns, weights in entries(adjacency):
+        own = narrow.take(rows)
+        cut += np.bincount(own, weights * (own != narrow.take(columns)), len(volume))
     total = volume.sum()
     smaller = np.minimum(volume, total - volume)
     return {

@@ -49,3 +49,13 @@ def test_a_node_split_is_stratified_and_trains_on_every_class():
     assert counts == [[60, 6, 1, 1], [20, 2, 0, 0], [20, 2, 1, 0]]
     assert sorted(np.concatenate(split)) == np.flatnonzero(labels >= 0).tolist()
     assert split.test.tolist() == split_nodes(labels, 0).test.tolist() != split_nodes(labels, 1).test.tolist()
+
+
+def test_very_many_held_out_edges_are_all_hidden_but_only_some_scored(random_graph, monkeypatch):
+    graph = random_graph(100, 0.1)
+    whole = split_edges(graph, 0.2, 0.1, 0)
+    monkeypatch.setattr("pointspectrum.data.splits.SCORED", 30)
+    train, val, test = split_edges(graph, 0.2, 0.1, 0)
+    assert (train.adjacency != whole.train.adjacency).nnz == 0
+    assert [len(pairs) for pairs in (*val, *test)] == [30] * 4
+    np.testing.assert_array_equal(test.edges, whole.test.edges[:30])

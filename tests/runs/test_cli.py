@@ -95,7 +95,9 @@ def test_a_run_says_what_it_chose(command):
         ("model=. k=2", "already trained"),
         ("model=gcn", "method="),
         ("export=pdf", "gephi"),
-        ("trainer=ddp", "not built"),
+        ("trainer=ddp method=gae", "not method=gae"),
+        ("trainer=ddp trainer.devices=0", "1 or more"),
+        ("trainer=ddp model=.", "no use for trainer=ddp"),
     ],
 )
 def test_a_mistake_gets_one_line_and_starts_nothing(tmp_path, monkeypatch, capsys, arguments, message):

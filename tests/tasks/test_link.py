@@ -8,8 +8,9 @@ import pointspectrum as ps
 from pointspectrum.data.splits import EdgeSplit, HeldOut, split_edges
 from pointspectrum.graph import pair_matrix
 from pointspectrum.tasks import link as task
+from pointspectrum.tasks.candidates import candidate_pairs
 from pointspectrum.tasks.cluster import cluster
-from pointspectrum.tasks.link import link, missing_links
+from pointspectrum.tasks.link import link
 
 MODELS = {
     "paper": lambda: ps.PointSpectrum(4, epochs=20, random_state=0),
@@ -53,9 +54,14 @@ def test_planted_edges_are_found_and_no_known_edge_is_listed(demo, own):
     assert np.array_equal(outcome.model.embedding_, MODELS["paper"]().fit(demo.graph).embedding_) == own
 
 
-def test_the_candidates_hold_most_of_the_best_of_all_pairs(demo):
+@pytest.mark.parametrize(("large", "least"), [(False, 80), (True, 45)])
+def test_the_candidates_hold_most_of_the_best_of_all_pairs(demo, enlarge, monkeypatch, large, least):
     model = MODELS["paper"]().fit(demo.graph)
+    if large:
+        enlarge()
+        monkeypatch.setattr("pointspectrum.tasks.candidates.LARGE", 400)
+        monkeypatch.setattr("pointspectrum.tasks.candidates.MOST", 500)
     pairs = np.array(list(itertools.combinations(range(600), 2)))
     pairs = pairs[demo.graph.adjacency.toarray()[tuple(pairs.T)] == 0]
     bar = np.sort(model.score_positions(pairs))[-100]
-    assert (missing_links(model, demo.graph).score >= bar).sum() >= 80
+    assert (model.score_positions(candidate_pairs(demo.graph, model.embedding_, 0)) >= bar).sum() >= least

@@ -8,7 +8,7 @@ from pointspectrum.nn.clusternet import TrainableCentres
 from pointspectrum.nn.decoder import PairwiseDecoder
 from pointspectrum.nn.encoders import build_encoder, encoder_names
 from pointspectrum.training.autoencoder import ClusteringAutoencoder
-from pointspectrum.training.datamodule import FilteredGraph
+from pointspectrum.training.datamodule import cheapest_features
 
 
 def learner_for(graph, encoder="pointnetst", **settings):
@@ -22,7 +22,7 @@ def learner_for(graph, encoder="pointnetst", **settings):
 @pytest.mark.parametrize("k", [0, 3])
 def test_the_fast_path_gives_the_losses_and_gradients_of_the_dense_equations(random_graph, encoder, k):
     graph = random_graph(40, 0.05, weighted=True).with_features(sp.random(40, 300, 0.05, random_state=0))
-    learner, features = learner_for(graph, encoder), FilteredGraph(graph.adjacency, graph.features, k).features
+    learner, features = learner_for(graph, encoder), cheapest_features(graph.adjacency, graph.features, k)
     assert features.hops == k
     learner.alpha, learner.beta = 0.7, 2.0
     torch.manual_seed(1)
@@ -50,7 +50,7 @@ def test_the_target_is_updated_at_its_interval(random_graph):
     learner, targets = learner_for(graph, update_interval=3), []
     for learner.epoch in range(5):
         learner.head.slots.data += 0.1
-        learner.losses(FilteredGraph(graph.adjacency, graph.features, 1).features)
+        learner.losses(cheapest_features(graph.adjacency, graph.features, 1))
         targets.append(learner.target.clone())
     assert [torch.equal(*targets[i : i + 2]) for i in range(4)] == [True, True, False, True]
 
@@ -62,5 +62,8 @@ def test_shuffling_the_input_matters_unless_the_edges_follow_an_equivariant_enco
     random_graph, encoder, permute, same
 ):
     graph = random_graph()
-    learner, features = learner_for(graph, encoder, permute=permute), FilteredGraph(graph.adjacency, graph.features, 1)
-    assert torch.allclose(learner.embed(features.features), learner.encoder(features.features), atol=1e-5) == same
+    learner, features = (
+        learner_for(graph, encoder, permute=permute),
+        cheapest_features(graph.adjacency, graph.features, 1),
+    )
+    assert torch.allclose(learner.embed(features), learner.encoder(features), atol=1e-5) == same

@@ -7,7 +7,7 @@ import torch
 
 from pointspectrum.training import datamodule
 from pointspectrum.training.cache import cached
-from pointspectrum.training.datamodule import FilteredGraph
+from pointspectrum.training.datamodule import cheapest_features
 
 
 def entry(value=1.0):
@@ -17,17 +17,17 @@ def entry(value=1.0):
 @pytest.mark.parametrize("width", [4, 400])
 def test_a_warm_cache_gives_the_same_features_without_filtering(random_graph, tmp_path, monkeypatch, width):
     graph = random_graph(features=width, density=0.03)
-    cold = FilteredGraph(graph.adjacency, graph.features, 1, tmp_path).features
+    cold = cheapest_features(graph.adjacency, graph.features, 1, tmp_path)
     monkeypatch.delattr(datamodule, "cheapest_form")
-    assert torch.equal(FilteredGraph(graph.adjacency, graph.features, 1, tmp_path).features.dense(), cold.dense())
+    assert torch.equal(cheapest_features(graph.adjacency, graph.features, 1, tmp_path).dense(), cold.dense())
 
 
 def test_edges_weights_features_and_order_are_all_in_the_key(random_graph, tmp_path):
     graph = random_graph()
     a, x = graph.adjacency, graph.features
     for case in [(a, x, 1), (a, x, 1), (a, x, 2), (2 * a, x, 1), (a, 2 * x, 1)]:
-        FilteredGraph(*case, tmp_path)
-    FilteredGraph(graph.without_edges(graph.edges()[:1]).adjacency, x, 1, tmp_path)
+        cheapest_features(*case, tmp_path)
+    cheapest_features(graph.without_edges(graph.edges()[:1]).adjacency, x, 1, tmp_path)
     assert len(list(tmp_path.iterdir())) == 5
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
+from pointspectrum.blocks import allocate, spans
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
 from pointspectrum.graph import Graph, pair_matrix
@@ -14,11 +15,14 @@ def planted(nodes: int = 1_000_000, groups: int = 40, features: int = 100, seed:
         raise InputError(f"Cannot plant {groups} groups with {features} features among {nodes} nodes.")
     rng = np.random.default_rng(seed)
     labels, adjacency = _planted_edges(nodes, groups, 10 * nodes, 0.5, rng)
+    graph = Graph(adjacency)
+    del adjacency
     centres = 0.12 * rng.standard_normal((groups, features), np.float32)
-    values = rng.standard_normal((nodes, features), np.float32)
-    for start in range(0, nodes, 1 << 16):
-        values[start : start + (1 << 16)] += centres[labels[start : start + (1 << 16)]]
-    return Dataset("large", Graph(adjacency, values), labels)
+    values = allocate((nodes, features))
+    for span in spans(nodes):
+        rng.standard_normal(dtype=np.float32, out=values[span])
+        values[span] += centres[labels[span]]
+    return Dataset("large", graph.with_features(values), labels)
 
 
 def demo() -> Dataset:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 
+from pointspectrum.blocks import sample
 from pointspectrum.graph import Matrix
 
 Scaling = dict[str, Any]
@@ -28,7 +29,7 @@ def fit_scaling(features: Matrix, *, idf: bool, balanced: bool) -> Scaling:
             used_by = np.asarray((features > 0).sum(axis=0)).ravel()
             return {"kind": "tf-idf", "weight": (1 + np.log((1 + n_nodes) / (1 + used_by))).astype(np.float32)}
         return {"kind": "unit length", "weight": np.ones(n_features, np.float32)}
-    rows = features[:: n_nodes // SAMPLE + 1].astype(float)
+    rows = features[sample(n_nodes, SAMPLE)].astype(float)
     if sparse:
         rows = sp.csr_matrix(rows)
         variance = np.asarray(rows.power(2).mean(axis=0) - np.square(rows.mean(axis=0))).ravel()

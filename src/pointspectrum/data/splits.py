@@ -8,9 +8,11 @@ from pointspectrum.data.dataset import NodeSplit
 from pointspectrum.errors import InputError
 from pointspectrum.graph import Graph
 
+SCORED = 100_000  # edges, which put an AUC within 0.1%
+
 
 class HeldOut(NamedTuple):
-    """Hidden edges and as many non-edges, each as (m, 2) node positions."""
+    """Hidden edges and as many non-edges, each as (m, 2) node positions. Of very many, a random `SCORED`."""
 
     edges: np.ndarray
     non_edges: np.ndarray
@@ -31,15 +33,12 @@ def split_edges(graph: Graph, val: float, test: float, seed: int) -> EdgeSplit:
     if n_test == 0 or n_val + n_test >= graph.n_edges:
         raise InputError(f"The graph has {graph.n_edges} edges: too few to hold out {val:.0%} and {test:.0%} of them.")
     hidden = graph.edges()[rng.choice(graph.n_edges, n_val + n_test, replace=False)]
-    absent = sample_non_edges(graph, len(hidden), rng)
-    if len(absent) < len(hidden):
-        raise InputError(
-            f"The graph is too dense: only {len(absent)} pairs are not edges, and {len(hidden)} are needed."
-        )
+    tested, validated = hidden[:n_test][:SCORED].copy(), hidden[n_test:][:SCORED].copy()
+    absent = sample_non_edges(graph, needed := len(tested) + len(validated), rng)
+    if len(absent) < needed:
+        raise InputError(f"The graph is too dense: only {len(absent)} pairs are not edges, and {needed} are needed.")
     return EdgeSplit(
-        graph.without_edges(hidden),
-        HeldOut(hidden[n_test:], absent[n_test:]),
-        HeldOut(hidden[:n_test], absent[:n_test]),
+        graph.without_edges(hidden), HeldOut(validated, absent[len(tested) :]), HeldOut(tested, absent[: len(tested)])
     )
 
 
@@ -52,7 +51,9 @@ def sample_non_edges(graph: Graph, count: int, rng: np.random.Generator) -> np.n
     rows = np.arange(n, dtype=np.int64)
     starts = rows * (2 * n - rows - 1) // 2
     first, second = graph.edges().T
-    preceding = starts[first] + second - first - 1 - np.arange(graph.n_edges)
+    preceding = starts[first]
+    preceding += second - first - 1
+    preceding -= np.arange(graph.n_edges)
     ranks = np.sort(rng.choice(n_pairs - graph.n_edges, count, replace=False, shuffle=False))
     numbers = ranks + np.searchsorted(preceding, ranks, side="right")
     row = np.searchsorted(starts, numbers, side="right") - 1

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from pointspectrum import clustering
+from pointspectrum.blocks import likeliest
 from pointspectrum.data.structure import carry_over
 from pointspectrum.errors import InputError
 from pointspectrum.graph import Graph, positions
@@ -38,9 +39,9 @@ class Clusterer(ClusterMixin, Method):
             if wanted != "auto" and wanted > graph.n_nodes:
                 raise InputError(f"n_clusters is {wanted:,}, but the graph has only {graph.n_nodes:,} nodes.")
             self._fit(graph, runtime or Runtime())
-            shares = self._fit_clusters(graph)
-            self.labels_, self.confidence_ = shares.argmax(1), shares.max(1)
-            self.n_clusters_ = self.settings_["n_clusters"] = shares.shape[1]
+            self._fit_clusters(graph)
+            self.labels_, self.confidence_ = self.assign(self.embedding_)
+            self.n_clusters_ = self.settings_["n_clusters"] = len(self.centres_)
         return self
 
     def transform(self, graph: Graph) -> np.ndarray:
@@ -93,14 +94,17 @@ class Clusterer(ClusterMixin, Method):
         """The points that k-means sees."""
         return as_tensor(embedding).float()
 
-    def _fit_clusters(self, graph: Graph) -> np.ndarray:
-        """Find the clusters after `_fit`, and return the (n, c) memberships."""
+    def _fit_clusters(self, graph: Graph) -> None:
+        """After `_fit`, set what `_memberships` needs."""
         points, count = self._cluster_space(self.embedding_), self.settings_["n_clusters"]
         if count == "auto":
             count = clustering.choose_n_clusters(points, self.seed_)
         centres = clustering.kmeans(points, count, self.seed_)
         self.centres_, self.temperature_ = centres.numpy(), clustering.spread(points, centres)
-        return self._memberships(self.embedding_)
+
+    def assign(self, embedding: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The cluster and the confidence of each row of an embedding from `transform`."""
+        return likeliest(lambda span: self._memberships(embedding[span]), len(embedding))
 
     def _memberships(self, embedding: np.ndarray) -> np.ndarray:
         points = self._cluster_space(embedding)

@@ -98,9 +98,8 @@ class DAEGC(ConvolutionalClusterer):
         super()._train(learner, runtime)
         self.centres_ = learner.head.centres.detach().cpu().numpy()
 
-    def _fit_clusters(self, graph: Graph) -> np.ndarray:
+    def _fit_clusters(self, graph: Graph) -> None:
         self.temperature_ = clustering.spread(as_tensor(self.embedding_), as_tensor(self.centres_))
-        return self._memberships(self.embedding_)
 
 
 def proximity(adjacency: sp.csr_matrix, order: int) -> sp.csr_matrix:
@@ -124,6 +123,7 @@ class AttentionEncoder(nn.Module):
 class SelfTraining(ClusteringAutoencoder):
     """PointSpectrum's learner, which took its clustering loss from DAEGC, with a slower second phase."""
 
+    divides_work: ClassVar[bool] = False
     inputs: nn.ModuleList
 
     def embed(self, features: Any) -> Tensor:

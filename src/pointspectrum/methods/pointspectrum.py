@@ -1,27 +1,39 @@
 """PointSpectrum (Poiitis, Sermpezis and Vakali, 2021): a filter, an equivariant encoder, a decoder and ClusterNet."""
 
-from typing import ClassVar
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 
+from pointspectrum.blocks import is_large
 from pointspectrum.clustering import MOST_CLUSTERS
+from pointspectrum.data.components import leading_directions
 from pointspectrum.data.scaling import fit_scaling, scaled
+from pointspectrum.data.values import Values
+from pointspectrum.errors import InputError
+from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.graph import Graph
 from pointspectrum.methods.base import restored, weights_of
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.methods.rules import NOT_NEGATIVE, Rule, one_of, whole
+from pointspectrum.nn.blockwise import Blockwise
 from pointspectrum.nn.clusternet import HEADS
 from pointspectrum.nn.decoder import PairwiseDecoder
 from pointspectrum.nn.dropout import Dropout
 from pointspectrum.nn.encoders import build_encoder
+from pointspectrum.nn.sampling import PairSampler
+from pointspectrum.rows import stacked
+from pointspectrum.smoothing import Filter
 from pointspectrum.sparse import as_tensor
 from pointspectrum.training.autoencoder import ClusteringAutoencoder
-from pointspectrum.training.datamodule import FilteredGraph
+from pointspectrum.training.batched import BatchedAutoencoder
+from pointspectrum.training.datamodule import FilteredGraph, cheapest_features, dense_features
+from pointspectrum.training.ranks import Ranks
 from pointspectrum.training.runtime import Runtime
 from pointspectrum.training.schedules import SCHEDULES, WeightSchedule
 from pointspectrum.training.snapshots import Snapshots
-from pointspectrum.training.trainer import train
+from pointspectrum.training.trainer import resolve_device, train
 
 # Weight decay is a prior, which counts for less the more edges there are beyond this many.
 DECAY_EDGES = 5000
@@ -29,6 +41,10 @@ DECAY_EDGES = 5000
 DEVIATION = 1.25
 # Epochs for each layer: a deeper encoder learns more slowly, and one warm-up for all would be unfair to it.
 WARMUP = 30
+BATCH = 4096  # edges, which a graph of many nodes or more than MOST_EDGES edges trains on at a time
+MOST_EDGES = 1_000_000
+# Mini-batches need dense rows. Sparse features that would fill more cells than this give RANK directions instead.
+MOST_CELLS, RANK = 1 << 29, 256
 
 
 class PointSpectrum(Clusterer):
@@ -48,7 +64,10 @@ class PointSpectrum(Clusterer):
     dropout : float
         The share of the embedding's values dropped in training.
     lr, epochs
-        For Adam, on the whole graph.
+        For Adam. An epoch is one step.
+    batch_size : "auto", "full" or int
+        The edges of a step, which also takes as many non-edges. "auto" is the whole graph up to 65,536 nodes and
+        a million edges, and 4,096 beyond.
     weight_decay : float
         The L2 penalty, which follows α and shrinks in proportion beyond 5,000 edges.
     alpha, beta : float
@@ -76,6 +95,7 @@ class PointSpectrum(Clusterer):
     """
 
     rules: ClassVar[dict[str, Rule]] = {
+        "batch_size": whole(16) | one_of("auto", "full"),
         "alpha": NOT_NEGATIVE,
         "alpha_schedule": one_of(*SCHEDULES),
         "beta": NOT_NEGATIVE,
@@ -99,6 +119,7 @@ class PointSpectrum(Clusterer):
         lr: float = 0.01,
         weight_decay: float = 2e-3,
         epochs: int = 500,
+        batch_size: int | str = "auto",
         alpha: float = 1.0,
         alpha_schedule: str = "const",
         beta: float = 2.0,
@@ -120,6 +141,7 @@ class PointSpectrum(Clusterer):
         self.lr = lr
         self.weight_decay = weight_decay
         self.epochs = epochs
+        self.batch_size = batch_size
         self.alpha = alpha
         self.alpha_schedule = alpha_schedule
         self.beta = beta
@@ -135,25 +157,35 @@ class PointSpectrum(Clusterer):
     def _fit(self, graph: Graph, runtime: Runtime) -> None:
         assert graph.features is not None
         self.scaling_ = fit_scaling(graph.features, idf=False, balanced=self.features_balanced)
-        data = FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k, runtime.cache)
+        batch = self.settings_["batch_size"] = self._batch_size(graph)
+        self.basis_: np.ndarray | None = None
+        runtime.progress("filtering", 0, 1)
+        data = FilteredGraph(self._filtered(graph, runtime, resolve_device(self.device), fitting=True))
         self.gain_ = DEVIATION / max(data.features.deviation(), 1e-3)
         data.features.rescale(self.gain_)
         choose = self.n_clusters == "auto"
-        encoder = build_encoder(self.encoder, graph.n_features, self.dim, self.depth)
+        encoder = build_encoder(self.encoder, data.features.shape[1], self.dim, self.depth)
         layers = 1 + sum(isinstance(part, torch.nn.ReLU) for part in encoder.modules())
-        warmup = WARMUP * layers if self.warmup is None else self.warmup
-        learner = ClusteringAutoencoder(
+        warmup = self.settings_["warmup"] = min(
+            WARMUP * layers if self.warmup is None else self.warmup, self.epochs - 1
+        )
+        dropout = Dropout(self.dropout, (graph.n_nodes if batch == "full" else 4 * batch) * self.dim)
+        ranks = Ranks.of(runtime)
+        if batch == "full":
+            decoder: torch.nn.Module = PairwiseDecoder(graph.adjacency, ranks.part(graph.n_edges), ranks.size)
+            kind: Any = partial(ClusteringAutoencoder, n_nodes=graph.n_nodes, permute=self.permute)
+        else:
+            decoder, kind = PairSampler(graph.adjacency, batch), BatchedAutoencoder
+        learner = kind(
             encoder,
-            Dropout(self.dropout, graph.n_nodes * self.dim),
-            PairwiseDecoder(graph.adjacency),
+            dropout,
+            decoder,
             HEADS[self.clusternet](MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
-            n_nodes=graph.n_nodes,
             lr=self.lr,
             weight_decay=self.weight_decay * DECAY_EDGES / max(graph.n_edges, DECAY_EDGES),
-            warmup=min(warmup, self.epochs - 1),
+            warmup=warmup,
             update_interval=self.update_interval,
             choose_count=choose,
-            permute=self.permute,
         )
         snapshots = Snapshots(self.snapshots, self.epochs)
         callbacks = [
@@ -162,26 +194,48 @@ class PointSpectrum(Clusterer):
             *([snapshots] if self.snapshots else []),
         ]
         self.history_ = train(learner, self.epochs, runtime, device=self.device, data=data, callbacks=callbacks)
-        with torch.no_grad():
-            z = learner.encoder(data.features)
+        z = learner.encode(data.features)
         if not self.beta:
             learner.place_centres(z)
         if self.snapshots:
             snapshots.take(learner, data.features)
             self.snapshots_ = snapshots.arrays()
+        data.release()
         self.embedding_ = z.cpu().numpy()
         self.weights_: dict[str, np.ndarray] = weights_of(learner.encoder)
         self.centres_ = learner.head.centres.detach().cpu().numpy()
 
-    def _embed(self, graph: Graph) -> np.ndarray:
-        encoder = restored(build_encoder(self.encoder, graph.n_features, self.dim, self.depth), self.weights_)
-        assert graph.features is not None
-        features = FilteredGraph(graph.adjacency, scaled(graph.features, self.scaling_), self.k).features
-        features.rescale(self.gain_)
-        return encoder(features).numpy()
+    def _batch_size(self, graph: Graph) -> int | str:
+        if self.batch_size == "auto":
+            return BATCH if not self.permute and (is_large(graph.n_nodes) or graph.n_edges > MOST_EDGES) else "full"
+        if self.permute and self.batch_size != "full":
+            raise InputError("permute shuffles the whole graph, so it needs batch_size=full.")
+        return self.batch_size
 
-    def _fit_clusters(self, graph: Graph) -> np.ndarray:
-        return self._memberships(self.embedding_)
+    def _filtered(
+        self, graph: Graph, runtime: Runtime, device: torch.device | str = "cpu", fitting: bool = False
+    ) -> FilteredFeatures:
+        assert graph.features is not None
+        if not self._in_batches():
+            return cheapest_features(graph.adjacency, scaled(graph.features, self.scaling_), self.k, runtime.cache)
+        values = Values(graph.features, self.scaling_, device)
+        if fitting and values.sparse and graph.n_features > RANK and graph.n_nodes * graph.n_features > MOST_CELLS:
+            operator = Filter(graph.adjacency, device, exact=False) if self.k and graph.n_edges else None
+            self.basis_ = leading_directions(values, RANK, operator).cpu().numpy()
+        x = stacked(values.dense, len(values)) if self.basis_ is None else values @ as_tensor(self.basis_).to(device)
+        return dense_features(graph.adjacency, x, self.k, partial(runtime.progress, "filtering"))
+
+    def _in_batches(self) -> bool:
+        return self.settings_.get("batch_size", "full") != "full"
+
+    def _embed(self, graph: Graph) -> np.ndarray:
+        features = self._filtered(graph, Runtime())
+        features.rescale(self.gain_)
+        encoder = restored(build_encoder(self.encoder, features.shape[1], self.dim, self.depth), self.weights_)
+        return (Blockwise(encoder).whole(features) if self._in_batches() else encoder(features)).numpy()
+
+    def _fit_clusters(self, graph: Graph) -> None:
+        """Training has placed them."""
 
     def _memberships(self, embedding: np.ndarray) -> np.ndarray:
         head = HEADS[self.clusternet](*self.centres_.shape).eval()

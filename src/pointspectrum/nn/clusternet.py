@@ -3,16 +3,22 @@
 Assignments are laid out as (clusters, nodes), where sums over the few clusters are many times faster.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+Total = Callable[[Tensor], Tensor]
 
-def target_distribution(q: Tensor) -> Tensor:
-    """P of Eq. 7, which sharpens the (c, n) assignments and evens out the clusters' sizes."""
-    weight = q.square() / q.sum(1, keepdim=True).clamp(min=1e-12)
+
+def target_distribution(q: Tensor, sizes: Tensor | None = None) -> Tensor:
+    """P of Eq. 7, which sharpens the (c, n) assignments and evens out the clusters' sizes.
+
+    Where q is of some nodes only, `sizes` are its sums over the whole graph.
+    """
+    weight = q.square() / (q.sum(1) if sizes is None else sizes)[:, None].clamp(min=1e-12)
     return weight / weight.sum(0)
 
 
@@ -45,8 +51,8 @@ class TrainableCentres(nn.Module):
         self.count = len(centres)
         self.slots.data[: self.count] = centres
 
-    def forward(self, z: Tensor) -> Tensor:
-        """log Q, as (c, n)."""
+    def forward(self, z: Tensor, total: Total = lambda part: part) -> Tensor:
+        """log Q, as (c, n). Where processes share out the nodes, `total` adds up a sum over them."""
         return _StudentT.apply(z, self.centres)
 
     def get_extra_state(self) -> Tensor:
@@ -70,13 +76,13 @@ class SoftKMeans(TrainableCentres):
     def space(self, z: Tensor) -> Tensor:
         return F.normalize(z)
 
-    def forward(self, z: Tensor) -> Tensor:
+    def forward(self, z: Tensor, total: Total = lambda part: part) -> Tensor:
         z, centres = self.space(z), self.centres.clone()
         if self.training:
             for _ in range(self.steps):
                 q = F.softmax(self.temperature * centres @ z.T, 0)
-                self.start_from(centres := q.detach() @ z.detach() / q.detach().sum(1, keepdim=True))
-            centres = q @ z / q.sum(1, keepdim=True)
+                self.start_from(centres := total(q.detach() @ z.detach()) / total(q.detach().sum(1, keepdim=True)))
+            centres = total(q @ z) / total(q.sum(1, keepdim=True))
         return F.log_softmax(self.temperature * centres @ z.T, 0)
 
 

@@ -17,6 +17,8 @@ class PairwiseDecoder(nn.Module):
     Edges count by their weights. The negatives of a step are the graph's own edges under a fresh random relabelling
     of the nodes: each is a uniform pair of distinct nodes, and they share the edges' sparse pattern, so scoring them
     needs no sorting and no (edges, dim) array. Pairs that land on a true edge are left out.
+
+    Given `own`, it scores only that range of the edges and of their negatives, and multiplies the loss by `gain`.
     """
 
     ends: Tensor
@@ -27,23 +29,26 @@ class PairwiseDecoder(nn.Module):
     codes: Tensor
     free: Tensor
 
-    def __init__(self, adjacency: sp.csr_matrix) -> None:
+    def __init__(self, adjacency: sp.csr_matrix, own: slice = slice(None), gain: float = 1.0) -> None:
         super().__init__()
         n_nodes, upper = adjacency.shape[0], sp.triu(adjacency, 1, format="csr")
         # The edges and their relabelled copy form one graph of 2n nodes, so that one product serves both.
-        doubled = sp.block_diag([upper, upper], "csr")
+        self.own, self.gain = own, gain
+        listed = upper.tocoo()
+        scored = sp.csr_matrix((listed.data[own], (listed.row[own], listed.col[own])), upper.shape)
+        doubled = sp.block_diag([scored, scored], "csr")
         numbered = sp.csr_matrix((np.arange(1, doubled.nnz + 1), doubled.indices, doubled.indptr), doubled.shape)
         both = numbered + numbered.T
         self.upper, self.both = SparseMatrix(doubled), SparseMatrix(both)
-        ends = torch.from_numpy(np.stack(upper.tocoo().coords)).long()
+        ends = torch.from_numpy(np.stack(listed.coords)).long()
 
         # A Bloom filter of the edges, keyed by the XOR of two node codes. It also hides up to 3% of the non-edges.
         size = 1 << max(16, (32 * upper.nnz).bit_length())
         codes = torch.randint(size, (n_nodes,))
         buffers = {
             "ends": ends,
-            "shares": torch.from_numpy(upper.data / upper.data.sum()),
-            "signs": torch.tensor([-1.0, 1.0]).repeat_interleave(upper.nnz),
+            "shares": torch.from_numpy(scored.data / upper.data.sum()),
+            "signs": torch.tensor([-1.0, 1.0]).repeat_interleave(scored.nnz),
             "slots": torch.from_numpy(both.data - 1),
             "nodes": torch.arange(n_nodes),
             "codes": codes,
@@ -58,10 +63,11 @@ class PairwiseDecoder(nn.Module):
         order = torch.randperm(codes.shape[0], device=codes.device)
         ends = codes.index_select(0, order).take(self.ends)
         free = self.free.index_select(0, ends[0] ^ ends[1]).float()
-        return order, free.div_(free.sum().clamp_(min=1))
+        return order, free.div_(free.sum().clamp_(min=1))[self.own]
 
     def forward(self, z: Tensor, negatives: tuple[Tensor, Tensor] | None = None) -> Tensor:
-        return _Reconstruction.apply(z, self, *(negatives or self.sample()))
+        loss = _Reconstruction.apply(z, self, *(negatives or self.sample()))
+        return loss if self.gain == 1 else self.gain * loss
 
 
 class _Reconstruction(torch.autograd.Function):

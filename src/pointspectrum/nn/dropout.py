@@ -1,5 +1,8 @@
 """Dropout that costs one multiplication."""
 
+import math
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -21,7 +24,8 @@ class Dropout(nn.Module):
         self.register_buffer("pool", draws.ge_(rate).div_(1 - rate), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        if not (self.training and self.rate):
-            return x
-        start = int(torch.randint(self.slack, ()))
-        return x * self.pool[start : start + x.numel()].view(x.shape)
+        return x * self.mask(x.shape) if self.training and self.rate else x
+
+    def mask(self, shape: Sequence[int]) -> Tensor:
+        start = int(torch.randint(self.slack, ()))  # drawn on the CPU, so a GPU is not waited for
+        return self.pool[start : start + math.prod(shape)].view(shape)

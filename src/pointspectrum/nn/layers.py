@@ -35,10 +35,11 @@ class Transmission(Pointwise):
         # Stored as W₂ᵀ, so that its gradient is a plain outer product.
         self.set_weight = nn.Parameter(he_weight(n_in, n_out).detach().T.contiguous())
 
-    def forward(self, x: Features) -> Tensor:
-        return (x @ self.weight).add_(torch.addmv(self.bias, self.set_weight, x.mean(0)))
+    def forward(self, x: Features, mean: Tensor | None = None) -> Tensor:
+        """Where x has only some of the nodes, `mean` is that of all."""
+        return (x @ self.weight).add_(torch.addmv(self.bias, self.set_weight, x.mean(0) if mean is None else mean))
 
 
 def with_relu(layers: Iterable[nn.Module]) -> list[nn.Module]:
     """The layers with a ReLU between each two (Eq. 3)."""
-    return [part for layer in layers for part in (nn.ReLU(), layer)][1:]
+    return [part for layer in layers for part in (nn.ReLU(inplace=True), layer)][1:]

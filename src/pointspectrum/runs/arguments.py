@@ -18,7 +18,6 @@ MARKS = ("dataset.separator", "dataset.decimal")
 FOLDERS = ("hydra.run.dir", "hydra.sweep.dir")
 
 _REFUSED = {
-    "trainer=ddp": "training one model on several devices is not built yet. Use trainer=gpu or trainer=cpu.",
     "dataset.name": "choose a data set with dataset=<name>.",
     "encoder.name": "choose an encoder with encoder=<name>.",
     "split": "give the shares as split.val and split.test.",
@@ -62,7 +61,7 @@ def as_override(key: str, value: Any) -> str:
 def _override(word: str, key: str, value: str, sweep: bool) -> str:
     if key.startswith("hydra") and key not in FOLDERS:
         return word
-    if advice := _REFUSED.get(key) or _REFUSED.get(word):
+    if advice := _REFUSED.get(key):
         raise InputError(f"{word}: {advice}")
     if not value:
         raise InputError(f"{word} needs a value.")
@@ -74,7 +73,7 @@ def _override(word: str, key: str, value: str, sweep: bool) -> str:
         value = _text(key, value, sweep)
     # A sweep is first composed with the default groups, which may lack a key that the swept ones have. The sweeper
     # checks each job's keys. Elsewhere a plus sign would only hide a mistyped key, so it is dropped.
-    forced = sweep and key.startswith(("method.", "dataset.", "logger."))
+    forced = sweep and key.startswith(("method.", "dataset.", "logger.", "trainer."))
     return f"{'++' if forced else ''}{key}={value}"
 
 

@@ -1,9 +1,11 @@
 """What the command line prints. The user's text is never read as markup."""
 
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from pointspectrum.runs.manifest import Job, varying
+
+LINE_SECONDS = 5.0
 
 
 def say(text: str) -> None:
@@ -34,19 +38,33 @@ def short(path: Path) -> Path:
 
 
 @contextmanager
-def progress_bar(title: str = "", *, keep: bool) -> Iterator[Callable[[str, int, int], None]]:
-    """Yield a `Runtime.progress` that draws a bar. One that is not kept shows only on a terminal."""
+def progress_bar(title: str = "") -> Iterator[Callable[[str, int, int], None]]:
+    """Yield a `Runtime.progress` that draws a bar on a terminal, and elsewhere writes `progress_lines`."""
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield progress_lines(title)
+        return
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    bar = Progress(
-        *columns, console=console, transient=not keep, refresh_per_second=5, disable=not (keep or console.is_terminal)
-    )
+    bar = Progress(*columns, console=console, transient=True, refresh_per_second=5)
+    # A task stops its clock once it is complete, so each stage's total is given a hair more.
     task = bar.add_task(title, total=None, visible=False)
     with bar:
         yield lambda stage, done, total: bar.update(
-            task, description=f"{title} {stage}".strip(), completed=done, total=total, visible=True
+            task, description=f"{title} {stage}".strip(), completed=done, total=total + 1e-6, visible=True
         )
-        bar.update(task, completed=bar.tasks[0].total)  # A stage may end early, or without a last report.
+
+
+def progress_lines(title: str = "") -> Callable[[str, int, int], None]:
+    """A `Runtime.progress` for a log file: a line every few seconds, so a quick job writes none."""
+    began = shown = time.monotonic()
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal shown
+        if (now := time.monotonic()) - shown >= LINE_SECONDS:
+            complain(f"{title} {timedelta(seconds=round(now - began))} {stage} {done}/{total}".strip())
+            shown = now
+
+    return report
 
 
 def show_result(result: Mapping[str, Any], folder: Path) -> None:

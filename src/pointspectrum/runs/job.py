@@ -24,6 +24,7 @@ from pointspectrum.runs.loggers import Logger
 from pointspectrum.runs.manifest import Job
 from pointspectrum.runs.memory import free_finished_job, reuse_freed_arrays
 from pointspectrum.runs.mistakes import FORESEEN, explain
+from pointspectrum.runs.peers import Peers, started_peers
 from pointspectrum.runs.results import FORMAT, RESULT, write_json
 from pointspectrum.runs.settings import Settings, read_settings
 from pointspectrum.training.runtime import Runtime
@@ -35,10 +36,13 @@ _UNSET = {"k": None, "encoder": None, "n_clusters": None}
 def run_job(config: DictConfig) -> None:
     """Run the job that `config` describes. In a sweep, a failure is recorded and the next job goes ahead."""
     job = _Runner(config, HydraConfig.get())
+    if job.ddp and (peers := started_peers()) and peers.rank:
+        return job.follow(peers)
     try:
         result = job.run()
     except Exception as error:
         result = {"status": "left no result", "error": explain(error)}
+    job.dismiss_peers()
     if not job.alone:
         detail = f" in {result['seconds']['total']:.1f} s" if result["status"] == "ok" else f": {result['error']}"
         console.say(f"Job {job.folder.name} ({console.describe(job.overrides)}) {result['status']}{detail}")
@@ -55,6 +59,8 @@ class _Runner:
         self.config, self.hydra = config, hydra
         self.folder = Path(hydra.runtime.output_dir)
         self.alone = hydra.mode == RunMode.RUN
+        self.ddp = hydra.runtime.choices["trainer"] == "ddp"
+        self.gathered = False
         parsed = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
         self.overrides = {override.key_or_group: override.value() for override in parsed}
 
@@ -85,11 +91,29 @@ class _Runner:
         try:
             return read_settings(self.config, self.hydra.runtime.choices, self.overrides)
         except InputError:
-            # Hydra has already made the folder, and a refused command should leave none in logs/.
-            if not any(override.startswith("hydra.run.dir=") for override in self.hydra.overrides.hydra):
-                with suppress(OSError):
-                    self.folder.rmdir()
+            self._leave_no_folder()
             raise
+
+    def follow(self, peers: Peers) -> None:
+        """Help rank zero to train, as one of the other processes that srun or torchrun started."""
+        if self.alone:
+            self._leave_no_folder()
+        from pointspectrum.runs import ddp
+
+        ddp.follow(peers)
+
+    def dismiss_peers(self) -> None:
+        """If the job ended before training, the other processes are still waiting to hear of it."""
+        if self.ddp and not self.gathered and started_peers():
+            from pointspectrum.runs import ddp
+
+            ddp.dismiss()
+
+    def _leave_no_folder(self) -> None:
+        """Hydra has made one in logs/, also for a command that is refused."""
+        if not any(override.startswith("hydra.run.dir=") for override in self.hydra.overrides.hydra):
+            with suppress(OSError):
+                self.folder.rmdir()
 
     def _attempt(self, settings: Settings, result: dict[str, Any], logger: Logger) -> None:
         began = time.perf_counter()
@@ -110,35 +134,45 @@ class _Runner:
         from pointspectrum.runs.work import describe_choices, load_data, perform
 
         reuse_freed_arrays()
-        dataset = load_data(settings, announce=console.say)
-        graph = dataset.graph
-        result["dataset"].update(nodes=graph.n_nodes, edges=graph.n_edges, features=graph.n_features)
-        result["dataset"].update(sha256=graph.sha256())
-        logger.start(self.folder, result, sweep=None if self.alone else Path(self.hydra.sweep.dir))
-        with self._progress() as progress:
+        with self._progress() as progress, self._processes(settings) as shared:
+            progress("reading the graph", 0, 1)
+            dataset = load_data(settings, announce=console.say)
+            graph = dataset.graph
+            result["dataset"].update(nodes=graph.n_nodes, edges=graph.n_edges, features=graph.n_features)
+            result["dataset"].update(sha256=graph.sha256())
+            logger.start(self.folder, result, sweep=None if self.alone else Path(self.hydra.sweep.dir))
             runtime = Runtime(
                 progress=progress,
                 log=logger.log,
                 cache=cache_folder(),
                 checkpoints=self.folder / CHECKPOINTS,
                 checkpoint_seconds=self.config.trainer.checkpoint_seconds,
+                **shared,
             )
             outcome = perform(settings, dataset, runtime)
+            write_outputs(self.folder, dataset, outcome, settings, progress)
         if settings.model:
             result.update(identify(outcome.model), params=dict(_UNSET))
         elif self.alone and (choices := describe_choices(outcome.model)):
             console.say(choices)
-        write_outputs(self.folder, dataset, outcome, settings)
         result["params"].update(outcome.model.settings_)
         result["seconds"]["fit"] = outcome.fit_seconds
         result.update(status="ok", metrics=outcome.metrics, validation=outcome.validation)
 
+    def _processes(self, settings: Settings) -> AbstractContextManager[dict[str, Any]]:
+        if not self.ddp:
+            return nullcontext({})
+        from pointspectrum.runs import ddp
+
+        self.gathered = True
+        return ddp.leading(settings, self.config.trainer.devices, self.folder / CHECKPOINTS)
+
     def _progress(self) -> AbstractContextManager[Callable[[str, int, int], None]]:
         if self.alone:
-            return console.progress_bar(keep=True)
+            return console.progress_bar()
         if self.hydra.runtime.choices["hydra/launcher"] == "basic":
-            return console.progress_bar(f"Job {self.folder.name}", keep=False)
-        return nullcontext(lambda *_: None)  # Parallel jobs would draw over each other.
+            return console.progress_bar(f"Job {self.folder.name}")
+        return nullcontext(console.progress_lines(f"Job {self.folder.name}"))  # Parallel bars would overlap.
 
 
 def _blank_result(settings: Settings, overrides: dict[str, Any]) -> dict[str, Any]:

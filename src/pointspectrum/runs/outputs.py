@@ -1,6 +1,9 @@
 """The files that a finished job leaves beside `result.json`. Each appears whole or not at all."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,26 +15,36 @@ from pointspectrum.files import atomic
 from pointspectrum.runs.export import write_gephi
 from pointspectrum.runs.saved import save_model
 from pointspectrum.runs.settings import Settings
-from pointspectrum.runs.summary import write_summary
+from pointspectrum.runs.summary import SUMMARY, write_summary
 from pointspectrum.runs.tables import write_csv
 from pointspectrum.tasks.outcome import Outcome
 
 
-def write_outputs(folder: Path, dataset: Dataset, outcome: Outcome, settings: Settings) -> None:
+def write_outputs(
+    folder: Path, dataset: Dataset, outcome: Outcome, settings: Settings, progress: Callable[[str, int, int], None]
+) -> None:
     model = outcome.model
-    for name, table in outcome.tables.items():
-        write_csv(folder / f"{name}.csv", table)
-    write_csv(folder / "history.csv", pd.DataFrame(model.history_ or {"epoch": [], "loss": []}))
+    tables = {**outcome.tables, "history": pd.DataFrame(model.history_ or {"epoch": [], "loss": []})}
+    writers: dict[str, Callable[[Path], None]] = {
+        f"{name}.csv": partial(write_csv, table=table) for name, table in tables.items()
+    }
     if model.embedding_ is not None:
-        write_embeddings(folder / "embeddings.parquet", dataset.graph.ids, model.embedding_)
+        writers["embeddings.parquet"] = partial(write_embeddings, ids=dataset.graph.ids, embedding=model.embedding_)
     if not settings.model:
-        save_model(folder / "model", model, dataset)
+        writers["model"] = partial(save_model, model=model, dataset=dataset)
         if snapshots := getattr(model, "snapshots_", None):
-            with atomic(folder / "snapshots.npz") as draft:
-                np.savez(draft, **snapshots)
-    write_summary(folder, dataset, outcome)
+            writers["snapshots.npz"] = partial(_write_arrays, arrays=snapshots)
+    writers[SUMMARY] = lambda path: write_summary(path.parent, dataset, outcome)
     if settings.export == "gephi":
-        write_gephi(folder / "graph.gexf", dataset, outcome)
+        writers["graph.gexf"] = partial(write_gephi, dataset=dataset, outcome=outcome)
+    for done, (name, write) in enumerate(writers.items()):
+        progress(f"writing {name}", done, len(writers))
+        write(folder / name)
+
+
+def _write_arrays(path: Path, arrays: dict[str, Any]) -> None:
+    with atomic(path) as draft:
+        np.savez(draft, **arrays)
 
 
 def write_embeddings(path: Path, ids: np.ndarray, embedding: np.ndarray) -> None:

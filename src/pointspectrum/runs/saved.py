@@ -36,11 +36,15 @@ def apply_saved(folder: Path, dataset: Dataset, task: str) -> Outcome:
         gives = "labels" if is_classifier(saved) else "clusters and embeddings"
         raise InputError(f"This saved model gives {gives}. task={task} needs a fit on this graph: leave out model=.")
     began = time.perf_counter()
-    shares = saved.predict_proba(graph)
     model = copy.copy(saved)
-    model.embedding_ = None if is_classifier(saved) else saved.transform(graph)
-    model.labels_ = saved.classes_[shares.argmax(1)] if is_classifier(saved) else shares.argmax(1)
-    model.ids_, model.confidence_, model.history_ = graph.ids, shares.max(1), {}
+    model.ids_, model.history_, model.embedding_ = graph.ids, {}, None
+    if saved.embedding_ is not None and not is_classifier(saved):
+        model.embedding_ = saved.transform(graph)
+        model.labels_, model.confidence_ = saved.assign(model.embedding_)
+    else:
+        shares = saved.predict_proba(graph)
+        model.labels_ = saved.classes_[shares.argmax(1)] if is_classifier(saved) else shares.argmax(1)
+        model.confidence_ = shares.max(1)
     seconds = time.perf_counter() - began
 
     if is_classifier(saved):

@@ -14,6 +14,7 @@ import pointspectrum
 from pointspectrum.errors import InputError
 
 SHARED_KEYS = ("k", "epochs", "n_clusters", "encoder")
+DEVICES = ("auto", "cpu", "cuda")
 
 
 class UnusableKeyError(InputError):
@@ -126,6 +127,12 @@ def _check_values(values: dict[str, Any], choices: Mapping[str, str]) -> None:
     require("export", export, export in (None, "gephi"), "gephi")
     seconds = values["trainer"]["checkpoint_seconds"]
     require("trainer.checkpoint_seconds", seconds, _number(seconds) and seconds >= 0, "a number, 0 or more")
+    require("trainer.device", device := values["trainer"]["device"], device in DEVICES, f"one of {', '.join(DEVICES)}")
+    if choices["trainer"] == "ddp":
+        devices, methods = values["trainer"]["devices"], values["trainer"]["methods"]
+        require("trainer.devices", devices, devices is None or (type(devices) is int and devices > 0), "1 or more")
+        if choices["method"] not in methods:
+            raise InputError(f"trainer=ddp trains {' and '.join(methods)}, not method={choices['method']}.")
     if choices["dataset"] == "large":
         for key, value in _given(
             {key: values["dataset"][key] for key in ("nodes", "groups", "features", "seed")}
@@ -156,6 +163,8 @@ def _refuse_training_keys(values: dict[str, Any], typed: Collection[str]) -> Non
     training = [key for key in typed if key.partition(".")[0] in ("method", "split", *SHARED_KEYS)]
     if values["trainer"]["device"] == "cuda":
         training.append("trainer=gpu")
+    if "devices" in values["trainer"]:
+        training.append("trainer=ddp")
     if training:
         raise InputError(f"model={values['model']} is already trained, so it has no use for {', '.join(training)}.")
 

@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
 from pointspectrum.files import atomic
-from pointspectrum.graph import Graph, positions
+from pointspectrum.graph import Graph, entries, positions
 from pointspectrum.runs.columns import display_names, readable_columns
 from pointspectrum.runs.groups import Groups, class_names, colour, find_groups
 from pointspectrum.runs.profiles import profiles
@@ -51,12 +51,12 @@ def summarise(dataset: Dataset, outcome: Outcome) -> dict[str, Any]:
     # The smallest groups are pooled at place MAX_GROUPS: Leiden makes one of every isolated node.
     places = np.minimum(groups.index, MAX_GROUPS).astype(np.uint16)
     between, inner_degree = _edge_counts(graph.adjacency, places)
-    entries = _entries(graph, groups, places, inner_degree)
+    described = _described(graph, groups, places, inner_degree)
     links = _links(graph, outcome)
 
-    named = [entry[key] for entry in entries for key in ("typical", "doubtful")] + [link["ends"] for link in links]
+    named = [entry[key] for entry in described for key in ("typical", "doubtful")] + [link["ends"] for link in links]
     sample = _sample(graph.n_nodes, np.concatenate(named))
-    for holders, key in ((entries, "typical"), (entries, "doubtful"), (links, "ends")):
+    for holders, key in ((described, "typical"), (described, "doubtful"), (links, "ends")):
         for holder in holders:
             holder[key] = np.searchsorted(sample, holder[key]).tolist()
     return {
@@ -65,9 +65,9 @@ def summarise(dataset: Dataset, outcome: Outcome) -> dict[str, Any]:
         "nodes": graph.n_nodes,
         "kind": groups.kind,
         "n_groups": len(groups.names),
-        "groups": entries,
+        "groups": described,
         "between": between.tolist(),
-        "confusion": _confusion(dataset, outcome, places, [entry["name"] for entry in entries]),
+        "confusion": _confusion(dataset, outcome, places, [entry["name"] for entry in described]),
         "links": links,
         "map": _map(dataset, groups, places, sample),
     }
@@ -76,20 +76,22 @@ def summarise(dataset: Dataset, outcome: Outcome) -> dict[str, Any]:
 def _edge_counts(adjacency: sp.csr_matrix, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The number of edges between each two groups, and of each node's edges within its own."""
     count = int(places.max()) + 1
-    here, there = np.repeat(places, np.diff(adjacency.indptr)), places[adjacency.indices]
-    between = np.bincount(here * count + there, minlength=count * count).reshape(count, count)
+    between, inner = np.zeros((count, count), int), np.zeros(len(places), np.int32)
+    for rows, columns, _ in entries(adjacency):
+        here, there = places.take(rows), places.take(columns)
+        between += np.bincount(here * count + there, minlength=count * count).reshape(count, count)
+        np.add.at(inner, rows[here == there], np.int32(1))
     between[np.diag_indices(count)] //= 2
-    inner = sp.csr_matrix((here == there, adjacency.indices, adjacency.indptr), adjacency.shape)
-    return between, inner @ np.ones(len(places), np.int32)
+    return between, inner
 
 
-def _entries(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.ndarray) -> list[dict[str, Any]]:
+def _described(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.ndarray) -> list[dict[str, Any]]:
     """For each group its size, traits, and the positions of its most typical and most doubtful nodes."""
     inner_share = inner_degree / np.maximum(np.diff(graph.adjacency.indptr), 1)
     # The share of edges that stay in the group stands in for a missing confidence, and breaks ties in a given one.
     certainty = inner_share if groups.confidence is None else groups.confidence + 1e-9 * inner_share
     memberships = np.split(np.argsort(places, kind="stable"), np.cumsum(np.bincount(places))[:-1])
-    entries = []
+    described = []
     for place, (members, traits) in enumerate(zip(memberships, profiles(graph, places), strict=True)):
         pooled = place == MAX_GROUPS
         margin = certainty[members] - np.median(certainty[members])
@@ -97,7 +99,7 @@ def _entries(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.
         surer = members[margin >= -0.02]
         typical = _lowest(surer, -inner_degree[surer] - certainty[surer] / 2)
         others = members[(margin < 0) & ~np.isin(members, typical)]
-        entries.append(
+        described.append(
             {
                 "name": f"{len(groups.names) - MAX_GROUPS:,} smaller" if pooled else groups.names[place],
                 "pooled": pooled,
@@ -109,7 +111,7 @@ def _entries(graph: Graph, groups: Groups, places: np.ndarray, inner_degree: np.
                 "doubtful": _lowest(others, certainty[others]),
             }
         )
-    return entries
+    return described
 
 
 def _lowest(nodes: np.ndarray, keys: np.ndarray) -> np.ndarray:

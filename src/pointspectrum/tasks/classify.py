@@ -30,6 +30,7 @@ def classify(model: Any, dataset: Dataset, runtime: Runtime, seed: int = 0) -> O
         learnt = model.fit(graph, shown, validation=split.val, runtime=runtime)
     else:
         model.fit(graph, runtime=runtime).require_embedding()
+        runtime.progress("fitting the probe", 0, 1)
         learnt = LinearProbe().fit(model.embedding_, shown, split.val)
     seconds = time.perf_counter() - began
     metrics, validation = (

@@ -17,7 +17,9 @@ def cluster(model: Any, dataset: Dataset, runtime: Runtime) -> Outcome:
     require_unsupervised(model)
     began = time.perf_counter()
     model.fit(dataset.graph, runtime=runtime)
-    return scored_clusters(model, dataset, time.perf_counter() - began)
+    seconds = time.perf_counter() - began
+    runtime.progress("scoring", 0, 1)
+    return scored_clusters(model, dataset, seconds)
 
 
 def require_unsupervised(model: Any) -> None:

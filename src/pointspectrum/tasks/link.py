@@ -1,6 +1,7 @@
 """task=link: hide some edges, fit on the rest, score the hidden ones, and list the likeliest missing edges."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from pointspectrum.data.dataset import Dataset
-from pointspectrum.data.splits import HeldOut, split_edges
+from pointspectrum.data.splits import split_edges
 from pointspectrum.graph import Graph
 from pointspectrum.metrics import ranking
 from pointspectrum.tasks.candidates import candidate_pairs
@@ -21,27 +22,34 @@ LINKS = 1000
 
 def link(model: Any, dataset: Dataset, runtime: Runtime, val: float = 0.2, test: float = 0.1, seed: int = 0) -> Outcome:
     require_unsupervised(model)
+    runtime.progress("holding out edges", 0, 1)
     split = split_edges(dataset.graph, val, test, seed)
     began = time.perf_counter()
     model.fit(split.train, runtime=runtime).prepare_links(runtime)
     seconds = time.perf_counter() - began
-    metrics = _scores(model, split.test)
-    validation = _scores(model, split.val) if len(split.val.edges) else {}
+
+    def candidates() -> np.ndarray:
+        return candidate_pairs(dataset.graph, model.embedding_, seed, partial(runtime.progress, "finding close pairs"))
+
+    def scores(*groups: np.ndarray) -> list[np.ndarray]:
+        """In one call, since each may filter the whole graph."""
+        runtime.progress("scoring pairs", 0, 1)
+        return np.split(model.score_positions(np.concatenate(groups)), np.cumsum([len(group) for group in groups[:-1]]))
+
     if dataset.own:
-        refit = runtime.within("refit")
-        model = clone(model).fit(dataset.graph, runtime=refit).prepare_links(refit)
-    return Outcome(model, metrics, seconds, {"links": missing_links(model, dataset.graph, seed)}, validation)
+        held_out = scores(*split.test, *split.val)
+        del split
+        model, refit = clone(model), runtime.within("refit")
+        model.fit(dataset.graph, runtime=refit).prepare_links(refit)
+        merit = model.score_positions(pairs := candidates())
+    else:
+        *held_out, merit = scores(*split.test, *split.val, pairs := candidates())
+    validation = ranking(*held_out[2:]) if len(held_out[2]) else {}
+    return Outcome(model, ranking(*held_out[:2]), seconds, {"links": _best(dataset.graph, pairs, merit)}, validation)
 
 
-def missing_links(model: Any, graph: Graph, seed: int = 0, count: int = LINKS) -> pd.DataFrame:
-    """The `count` best-scoring candidate pairs that are not edges of `graph`, best first."""
-    pairs = candidate_pairs(graph, model.embedding_, seed)
-    scores = model.score_positions(pairs)
-    best = np.argsort(-scores, kind="stable")[:count]
+def _best(graph: Graph, pairs: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
+    best = np.argsort(-scores, kind="stable")[:LINKS]
     return pd.DataFrame(
         {"source": graph.ids[pairs[best, 0]], "target": graph.ids[pairs[best, 1]], "score": scores[best]}
     )
-
-
-def _scores(model: Any, held_out: HeldOut) -> dict[str, float]:
-    return ranking(*np.split(model.score_positions(np.concatenate(held_out)), 2))

@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
+from pointspectrum.blocks import likeliest, sample
+
 PENALTIES = (0.1, 1.0, 10.0, 100.0)  # scikit-learn's C
 MOST_ROWS = 100_000
 
@@ -19,22 +21,28 @@ class LinearProbe:
 
     def fit(self, embedding: np.ndarray, y: np.ndarray, validation: np.ndarray | None = None) -> Self:
         """`y` is -1 where unknown. The nodes in `validation` only choose C, which later fits keep."""
-        x = embedding - embedding.mean(0)
-        x /= np.linalg.norm(x, axis=1).mean() or 1
-        known = np.flatnonzero(y >= 0)
-        train = known if validation is None else np.setdiff1d(known, validation)
-        train = np.random.default_rng(0).permutation(train)[:MOST_ROWS]
+        some = embedding[sample(len(embedding), MOST_ROWS)]
+        mean = some.mean(0)
+        length = np.linalg.norm(some - mean, axis=1).mean() or 1
+
+        def x(rows: slice | np.ndarray) -> np.ndarray:
+            return (embedding[rows] - mean) / length
+
+        known = y >= 0
+        if validation is not None:
+            known[validation] = False
+        train = np.random.default_rng(0).permutation(np.flatnonzero(known))[:MOST_ROWS]
         # The products are so small that a pool of threads only slows them.
         with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
             if validation is not None and len(validation):
-                held = validation[:MOST_ROWS]
-                models = [_regression(c).fit(x[train], y[train]) for c in PENALTIES]
-                best = max(reversed(models), key=lambda model: model.score(x[held], y[held]))
+                held = validation[sample(len(validation), MOST_ROWS)]
+                models = [_regression(c).fit(x(train), y[train]) for c in PENALTIES]
+                best = max(reversed(models), key=lambda model: model.score(x(held), y[held]))
             else:
-                best = _regression(self.c).fit(x[train], y[train])
+                best = _regression(self.c).fit(x(train), y[train])
         self.c = best.C
-        shares = best.predict_proba(x)
-        self.labels_, self.confidence_ = best.classes_[shares.argmax(1)], shares.max(1)
+        chosen, self.confidence_ = likeliest(lambda span: best.predict_proba(x(span)), len(embedding))
+        self.labels_ = best.classes_[chosen]
         return self
 
 

@@ -1,13 +1,17 @@
 """The paper's LightningModule: an encoder, the pairwise decoder and ClusterNet, under Eq. 8."""
 
+from typing import ClassVar
+
 import torch
 from torch import Tensor, nn
 
 from pointspectrum import clustering
+from pointspectrum.blocks import sample
 from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.nn.clusternet import TrainableCentres, clustering_loss, target_distribution
-from pointspectrum.nn.decoder import PairwiseDecoder
 from pointspectrum.training.learner import Learner, Terms
+
+SAMPLE = 100_000  # nodes that place the centres
 
 
 class ClusteringAutoencoder(Learner):
@@ -20,13 +24,14 @@ class ClusteringAutoencoder(Learner):
     match, and with "rows" they are not.
     """
 
+    divides_work: ClassVar[bool] = True
     target: Tensor
 
     def __init__(
         self,
         encoder: nn.Module,
         dropout: nn.Module,
-        decoder: PairwiseDecoder,
+        decoder: nn.Module,
         head: TrainableCentres,
         *,
         n_nodes: int,
@@ -52,36 +57,52 @@ class ClusteringAutoencoder(Learner):
         z = self.encoder(features.permuted(order))
         return z if self.permute == "rows" else z.index_select(0, order.argsort())
 
+    def encode(self, features: FilteredFeatures) -> Tensor:
+        """The embedding of every node, outside training."""
+        with torch.no_grad():
+            return self.encoder(features)
+
     def losses(self, batch: FilteredFeatures) -> Terms:
-        z = self.embed(batch)
-        if self.epoch == self.warmup and (self.warmup or self.choose_count):
-            self.place_centres(z.detach())
-        z = self.dropout(z)
-        reconstruction = self.decoder(z)
-        loss = self.alpha * reconstruction
         beta = self.beta if self.epoch >= self.warmup else 0.0
-        divergence: Tensor | float = 0.0
-        if beta:
-            log_q = self.head(z)
-            target = self.target[: len(log_q)]
-            if (self.epoch - self.warmup) % self.update_interval == 0:
-                target.copy_(target_distribution(log_q.detach().exp()))
-            divergence = clustering_loss(log_q, target)
-            loss = loss.add(divergence, alpha=beta)
+        reconstruction, divergence = self.terms(batch, bool(beta))
+        loss = self.alpha * reconstruction
         return {
-            "loss": loss,
+            "loss": loss.add(divergence, alpha=beta) if beta else loss,
             "reconstruction": reconstruction,
             "clustering": divergence,
             "alpha": self.alpha,
             "beta": beta,
         }
 
+    def terms(self, features: FilteredFeatures, clusters: bool) -> tuple[Tensor, Tensor | float]:
+        """L_r, and L_c if the `clusters` count in this epoch."""
+        z = self.embed(features)
+        if self.centres_due():
+            self.place_centres(z.detach())
+        z = self.dropout(z)
+        reconstruction = self.decoder(z)
+        if not clusters:
+            return reconstruction, 0.0
+        log_q = self.head(z)
+        target = self.target[: len(log_q)]
+        if self.target_due():
+            target.copy_(target_distribution(log_q.detach().exp()))
+        return reconstruction, clustering_loss(log_q, target)
+
+    def centres_due(self) -> bool:
+        return self.epoch == self.warmup and bool(self.warmup or self.choose_count)
+
+    def target_due(self) -> bool:
+        return (self.epoch - self.warmup) % self.update_interval == 0
+
     def place_centres(self, z: Tensor) -> None:
-        points = self.head.space(z).nan_to_num()  # a NaN here is reported through the loss
+        # A NaN here is reported through the loss.
+        points = self.head.space(z[sample(len(z), SAMPLE)]).nan_to_num()
         count = (
             clustering.choose_n_clusters(points - points.mean(0), self.seed) if self.choose_count else self.head.count
         )
-        self.head.start_from(clustering.mixture(points, clustering.kmeans(points, count, self.seed), 30)[0])
+        centres = clustering.mixture(points, clustering.kmeans(points, count, self.seed), 30)[0]
+        self.head.start_from(self.ranks.agreed(centres))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         """Weight decay guards the reconstruction against overfitting, so it rises and falls with α."""

@@ -9,47 +9,61 @@ import numpy as np
 import pytorch_lightning as pl
 import scipy.sparse as sp
 import torch
+from torch import Tensor
 
 from pointspectrum.filtered import FilteredFeatures, cheapest_form
 from pointspectrum.filters import laplacian_radius, smoothing_filter
 from pointspectrum.graph import Matrix, digest
+from pointspectrum.smoothing import Filter, Progress
 from pointspectrum.training.cache import Arrays, cached
 
 # Raise this whenever the filter or the layout of an entry changes, so that older entries are not read.
 CACHE_VERSION = 1
+_CSR_PARTS = ("data", "indices", "indptr")
+
+
+def cheapest_features(
+    adjacency: sp.csr_matrix, features: Matrix, k: int, cache: Path | None = None
+) -> FilteredFeatures:
+    """X̄ = HᵏX in its cheapest exact form, for training on the whole graph.
+
+    With a `cache` folder, λ_max and Y are stored under a digest of exactly the edges and features given here, so a
+    graph with held-out edges never meets what was filtered with them.
+    """
+
+    def compute() -> Arrays:
+        radius = laplacian_radius(adjacency) if k else 1.0
+        base, hops = cheapest_form(smoothing_filter(adjacency, radius), features, k)
+        parts = {"dense": base} if isinstance(base, np.ndarray) else {p: getattr(base, p) for p in _CSR_PARTS}
+        return {"radius": np.array(radius), "hops": np.array(hops), **parts}
+
+    entry = cached(cache, f"v{CACHE_VERSION}-{digest(adjacency, features)}-{k}", compute) if cache else compute()
+    base = entry["dense"] if "dense" in entry else sp.csr_matrix(tuple(map(entry.get, _CSR_PARTS)), features.shape)
+    hops = int(entry["hops"])
+    return FilteredFeatures(base, smoothing_filter(adjacency, float(entry["radius"])) if hops else None, hops)
+
+
+def dense_features(adjacency: sp.csr_matrix, x: Tensor, k: int, progress: Progress) -> FilteredFeatures:
+    """X̄ = HᵏX multiplied out, in the place of x, for training on mini-batches of its rows."""
+    if k:
+        Filter(adjacency, x.device, laplacian_radius(adjacency), progress=progress).power(x, k, x)
+    return FilteredFeatures(x)
 
 
 class FilteredGraph(pl.LightningDataModule):
-    """Serves X̄ = HᵏX in its cheapest exact form as the batch of every epoch.
+    """Serves X̄ in every epoch. A learner that works on mini-batches draws their rows itself, on the device."""
 
-    With a `cache` folder, λ_max and Y are stored under a digest of exactly the edges and features given here, so a
-    graph with held-out edges never meets what was filtered with them. `radius` stands in for λ_max.
-    """
-
-    def __init__(
-        self, adjacency: sp.csr_matrix, features: Matrix, k: int, cache: Path | None = None, radius: float | None = None
-    ) -> None:
+    def __init__(self, features: FilteredFeatures) -> None:
         super().__init__()
-
-        def compute() -> Arrays:
-            largest = radius or (laplacian_radius(adjacency) if k else 1.0)
-            base, hops = cheapest_form(smoothing_filter(adjacency, largest), features, k)
-            parts = {"dense": base} if isinstance(base, np.ndarray) else {p: getattr(base, p) for p in _CSR_PARTS}
-            return {"radius": np.array(largest), "hops": np.array(hops), **parts}
-
-        if cache is None:
-            entry = compute()
-        else:
-            entry = cached(cache, f"v{CACHE_VERSION}-{digest(adjacency, features)}-{k}-{radius}", compute)
-        base = entry["dense"] if "dense" in entry else sp.csr_matrix(tuple(map(entry.get, _CSR_PARTS)), features.shape)
-        hops = int(entry["hops"])
-        self.features = FilteredFeatures(
-            base, smoothing_filter(adjacency, float(entry["radius"])) if hops else None, hops
-        )
+        self.features = features
 
     def setup(self, stage: str) -> None:
         if self.trainer:
             self.features.to(self.trainer.strategy.root_device)
+
+    def release(self) -> None:
+        """Let go of X̄ now. Lightning's objects refer to each other, and would keep it until the next collection."""
+        del self.features.base
 
     def train_dataloader(self) -> Iterator[FilteredFeatures]:
         return itertools.repeat(self.features)
@@ -57,6 +71,3 @@ class FilteredGraph(pl.LightningDataModule):
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         """The batch went to the device once, in `setup`."""
         return batch
-
-
-_CSR_PARTS = ("data", "indices", "indptr")

@@ -1,11 +1,13 @@
 """The LightningModule that every neural method builds on."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import pytorch_lightning as pl
 import torch
 from torch import Tensor
+
+from pointspectrum.training.ranks import Ranks
 
 Terms = Mapping[str, Tensor | float]
 
@@ -18,12 +20,16 @@ class Learner(pl.LightningModule):
     in a buffer or in `get_extra_state`, so that checkpoints hold it. Set `self.trainer.should_stop` to stop early.
     """
 
+    # Whether `losses` leaves to each of the `ranks` its own part of the work.
+    divides_work: ClassVar[bool] = False
+
     def __init__(self, lr: float, weight_decay: float = 0.0) -> None:
         super().__init__()
         self.lr = lr
         self.weight_decay = weight_decay
         self.seed = int(torch.randint(1 << 31, ()))
         self.epoch = 0
+        self.ranks = Ranks()
         # Terms stay on the device until a callback collects them, so a step never waits for the host.
         self.pending: list[Terms] = []
 
@@ -47,7 +53,7 @@ class Learner(pl.LightningModule):
     def end_epoch(self, terms: Terms) -> None:
         self.epoch += 1
         kept = {name: term.detach() if isinstance(term, Tensor) else term for name, term in terms.items()}
-        self.pending.append({"epoch": self.epoch, **kept})
+        self.pending.append({"epoch": self.epoch, **self.ranks.averaged(kept)})
 
     def configure_optimizers(self) -> Any:
         return torch.optim.Adam(self.parameters(), self.lr, weight_decay=self.weight_decay, fused=True)

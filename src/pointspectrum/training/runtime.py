@@ -23,6 +23,7 @@ class Runtime:
     callbacks : further Lightning callbacks.
     cache : the folder for filtered features.
     checkpoints : the folder where training saves itself every `checkpoint_seconds`, and resumes from.
+    distributed : train with DDP, across torch's default process group. Each of its processes makes the same fit.
     """
 
     progress: Callable[[str, int, int], None] = _ignore
@@ -31,7 +32,8 @@ class Runtime:
     cache: Path | None = None
     checkpoints: Path | None = None
     checkpoint_seconds: float = 30.0
+    distributed: bool = False
 
     def within(self, name: str) -> "Runtime":
-        """For a further fit in the same job: it has checkpoints of its own, and stays out of the logged curves."""
-        return replace(self, log=_ignore, checkpoints=self.checkpoints and self.checkpoints / name)
+        """For a further fit in the same job: in this process alone, with its own checkpoints and no logged curves."""
+        return replace(self, log=_ignore, checkpoints=self.checkpoints and self.checkpoints / name, distributed=False)

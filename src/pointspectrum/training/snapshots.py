@@ -20,7 +20,7 @@ class Snapshots(pl.Callback):
 
     @torch.no_grad()
     def take(self, learner: Any, features: Any) -> None:
-        parts = (learner.head.space(learner.encoder(features)), learner.head.centres)
+        parts = (learner.head.space(learner.encode(features)), learner.head.centres)
         self.taken[learner.epoch] = [part.cpu().clone() for part in parts]
 
     def arrays(self) -> dict[str, np.ndarray]:

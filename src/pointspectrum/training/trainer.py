@@ -11,11 +11,11 @@ from typing import Any
 
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from pointspectrum.errors import InputError, TrainingError
 from pointspectrum.files import atomic
 from pointspectrum.training.learner import Learner
+from pointspectrum.training.ranks import Ranks
 from pointspectrum.training.runtime import Runtime
 
 History = dict[str, list[float]]
@@ -45,21 +45,24 @@ def train(
     labels its progress and names its checkpoint.
     """
     target = resolve_device(device)
+    if runtime.distributed and not learner.divides_work:
+        raise InputError("Only PointSpectrum and AutoPointSpectrum can train with DDP.")
+    learner.ranks = Ranks.of(runtime)
     checkpoint = runtime.checkpoints / f"{stage}.ckpt" if runtime.checkpoints else None
     recorder = _Recorder(learner, runtime, stage, epochs, checkpoint)
     with _hushed():
         trainer = pl.Trainer(
             accelerator=target.type,
-            devices=1,
             max_epochs=1,
             limit_train_batches=epochs,
             callbacks=[*callbacks, *runtime.callbacks, recorder],
-            # Without this, a job that SLURM started as one of several tasks is taken for a distributed run.
-            plugins=[LightningEnvironment()],
             barebones=True,
+            use_distributed_sampler=False,
+            **learner.ranks.placement(target),
         )
         resume = checkpoint if checkpoint and checkpoint.exists() else None
         trainer.fit(learner.train(), data or range(epochs), ckpt_path=resume, weights_only=True)
+    learner.ranks = Ranks()
     learner.to(target).eval()
     return recorder.history
 
@@ -68,13 +71,8 @@ class _Recorder(pl.Callback):
     """Collects the learner's history a few times a second, reports it, and checkpoints by time."""
 
     def __init__(self, learner: Learner, runtime: Runtime, stage: str, epochs: int, checkpoint: Path | None) -> None:
-        self.learner, self.runtime, self.stage, self.epochs, self.checkpoint = (
-            learner,
-            runtime,
-            stage,
-            epochs,
-            checkpoint,
-        )
+        self.learner, self.runtime, self.stage, self.epochs = learner, runtime, stage, epochs
+        self.checkpoint = checkpoint if learner.ranks.rank == 0 else None
         self.history: History = {}
         self.collected = self.saved = time.monotonic()
 

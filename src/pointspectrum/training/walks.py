@@ -1,16 +1,14 @@
 """Training on short random walks: the LightningModule and the stopping rule of `auto`."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
 import pytorch_lightning as pl
-import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from pointspectrum.filtered import FilteredFeatures
-from pointspectrum.sparse import as_tensor
+from pointspectrum.nn.sampling import Walker
 from pointspectrum.training.learner import Learner, Terms
 
 ANCHORS = 1024
@@ -20,39 +18,14 @@ WIDTH = 0.1  # of the sigmoid round the threshold
 PLATEAU = 0.15  # longer training lowers the loss further, but by learning single edges and not clusters
 
 
-class Walker(nn.Module):
-    """Random walks that follow edges in proportion to their weights. An isolated node stays put."""
-
-    offsets: Tensor
-    neighbours: Tensor
-    reach: Tensor | None
-
-    def __init__(self, adjacency: sp.csr_matrix) -> None:
-        super().__init__()
-        weighted = adjacency.data.min() != adjacency.data.max()
-        reach = torch.from_numpy(np.r_[0, adjacency.data.cumsum(dtype=float)]) if weighted else None
-        buffers = {"offsets": as_tensor(adjacency.indptr), "neighbours": as_tensor(adjacency.indices), "reach": reach}
-        for name, tensor in buffers.items():
-            self.register_buffer(name, tensor, persistent=False)
-
-    def forward(self, at: Tensor, steps: int) -> Tensor:
-        for draw in torch.rand(steps, len(at), dtype=torch.float64, device=at.device):
-            first, end = self.offsets.index_select(0, at), self.offsets.index_select(0, at + 1)
-            if self.reach is None:
-                slot = first + (draw * (end - first)).long()
-            else:
-                slot = torch.searchsorted(self.reach, self.reach[first].lerp(self.reach[end], draw), right=True) - 1
-            slot = torch.minimum(slot, end - 1).clamp_(min=0)
-            at = torch.where(end > first, self.neighbours.index_select(0, slot), at)
-        return at
-
-
 class WalkContrast(Learner):
     """Pulls unit embeddings together along walks, and pushes random pairs apart.
 
     The push is bounded, after NS4GC (Liu et al., 2024): it fades for a pair that is already apart, and also for one
     that is very close, which is likely to be in one cluster. A step costs the same on a graph of any size.
     """
+
+    divides_work: ClassVar[bool] = True
 
     def __init__(self, encoder: nn.Module, walker: Walker, threshold: float, lr: float) -> None:
         super().__init__(lr)
@@ -62,12 +35,13 @@ class WalkContrast(Learner):
         x = batch.dense()
         count = min(ANCHORS, 2 * len(x))
         drawn = torch.randint(len(x), (STRANGERS + count,), device=x.device)
-        rows = torch.cat([drawn, self.walker(drawn[STRANGERS:], STEPS)])
-        strangers, anchors, partners = F.normalize(self.encoder(x.index_select(0, rows))).split(
-            [STRANGERS, count, count]
-        )
-        pull = 1 - (anchors * partners).sum() / count
-        push = torch.sigmoid((anchors @ (strangers.T / WIDTH)) - self.threshold / WIDTH).mean()
+        mine = self.ranks.part(count)
+        parts = [drawn[:STRANGERS], drawn[STRANGERS:][mine], self.walker(drawn[STRANGERS:], STEPS)[mine]]
+        z = F.normalize(self.encoder(x.index_select(0, torch.cat(parts))))
+        strangers, anchors, partners = z.split([len(part) for part in parts])
+        share = self.ranks.size / count
+        pull = 1 - (anchors * partners).sum() * share
+        push = torch.sigmoid((anchors @ (strangers.T / WIDTH)) - self.threshold / WIDTH).sum() * (share / STRANGERS)
         return {"loss": pull + push, "pull": pull, "push": push}
 
 
@@ -78,10 +52,10 @@ class StopAtPlateau(pl.Callback):
         self.window = window
         self.losses: list[Tensor] = []
 
-    def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, outputs: Any, *_: Any, **__: Any) -> None:
-        self.losses.append(outputs["loss"])
+    def on_train_batch_end(self, trainer: pl.Trainer, pl_module: Any, *_: Any, **__: Any) -> None:
+        self.losses.append(latest := pl_module.pending[-1]["loss"])
         if len(self.losses) % self.window == 0 and len(self.losses) > self.window:
-            means = torch.stack([loss.to(outputs["loss"].device) for loss in self.losses]).view(-1, self.window).mean(1)
+            means = torch.stack([loss.to(latest.device) for loss in self.losses]).view(-1, self.window).mean(1)
             trainer.should_stop = bool(means[-2] - means[-1] <= PLATEAU * (means[0] - means[-1]))
 
     def state_dict(self) -> dict[str, Any]:

@@ -3,18 +3,17 @@ import pytest
 import scipy.sparse as sp
 import torch
 
-from pointspectrum.filtered import FilteredFeatures
-from pointspectrum.filters import polynomial, renormalised, smoothing_filter
-from pointspectrum.methods.auto.components import leading_directions
+from pointspectrum import Graph
+from pointspectrum.filters import smoothing_filter
 from pointspectrum.methods.auto.evidence import hop_weights
 from pointspectrum.methods.auto.smoothing import mild_weights
-from pointspectrum.sparse import SparseMatrix
+from pointspectrum.smoothing import Filter
 
 
 @pytest.mark.parametrize(("shared_by_group", "own_weight"), [(False, 1), (True, 0)])
 def test_the_fitted_filter_averages_over_exactly_the_nodes_that_share_a_signal(shared_by_group, own_weight):
     torch.manual_seed(0)
-    cliques = SparseMatrix(sp.kron(sp.identity(200), np.full((10, 10), 0.1)))
+    cliques = Filter(Graph(sp.kron(sp.identity(200), np.ones((10, 10)))).adjacency)
     signal = torch.randn(200, 4).repeat_interleave(10, 0) if shared_by_group else torch.randn(2000, 4)
     weights, share = hop_weights(cliques, signal.repeat(1, 2) + torch.randn(2000, 8), 1, [1.0])
     assert weights[0] == pytest.approx(own_weight, abs=0.1)
@@ -25,13 +24,5 @@ def test_the_fitted_filter_averages_over_exactly_the_nodes_that_share_a_signal(s
 def test_the_mild_filter_is_the_mean_of_the_first_powers_of_h(random_graph):
     adjacency = random_graph().adjacency
     h = smoothing_filter(adjacency, 1.5).toarray()
-    found = polynomial(SparseMatrix(renormalised(adjacency)), torch.eye(30), mild_weights(4))
+    found = Filter(adjacency).apply(torch.eye(30), mild_weights(4))
     np.testing.assert_allclose(found, np.mean([np.linalg.matrix_power(h, k) for k in range(5)], 0), atol=1e-6)
-
-
-def test_leading_directions_match_an_exact_decomposition():
-    torch.manual_seed(0)
-    x = torch.randn(2000, 40) * 0.7 ** torch.arange(40)
-    exact = torch.linalg.svd(x - x.mean(0), full_matrices=False).Vh[:6]
-    found = leading_directions(FilteredFeatures(x.numpy()), 6)
-    torch.testing.assert_close((exact @ found).abs(), torch.eye(6), atol=0.02, rtol=0)

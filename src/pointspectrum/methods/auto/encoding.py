@@ -4,33 +4,41 @@ import scipy.sparse as sp
 import torch.nn.functional as F
 from torch import Tensor
 
+from pointspectrum.data.components import principal_axes
 from pointspectrum.filtered import FilteredFeatures
-from pointspectrum.methods.auto.components import principal_axes
 from pointspectrum.nn.layers import Pointwise
+from pointspectrum.nn.sampling import Walker
+from pointspectrum.rows import normalise_, stacked
+from pointspectrum.smoothing import Filter
 from pointspectrum.training.datamodule import FilteredGraph
 from pointspectrum.training.runtime import Runtime
 from pointspectrum.training.trainer import History, train
-from pointspectrum.training.walks import StopAtPlateau, WalkContrast, Walker
+from pointspectrum.training.walks import StopAtPlateau, WalkContrast
 
 MOST_EPOCHS = 300
 LR = 1e-3
+MILD_HOP = (2 / 3, 1 / 3)  # I − L̄_sym / 3, as weights on I and S
 
 
-class EncoderInput(FilteredGraph):
-    """Unit rows of the scores after `hops` of the mild filter I − L̄_sym / 3, less their `centre`.
+class EncoderInput:
+    """Unit rows of the `scores`, after one mild hop if an `operator` S is given, less their `centre`.
+
+    They take the scores' place in memory.
 
     Taking off the mean is what PointNetST's set term does when W₂ = −W₁. A fitted model passes the centre that it
     learnt, so that new nodes do not move the old ones. Deep smoothing at this point would let a node see its own
     features in its neighbours, and the encoder would learn noise.
     """
 
-    def __init__(self, adjacency: sp.csr_matrix, scores: Tensor, hops: int, centre: Tensor | None = None) -> None:
-        super().__init__(adjacency, scores.cpu().numpy(), hops, radius=3.0)
-        smoothed = self.features.to(scores.device).dense()
-        rows = F.normalize(smoothed, out=smoothed if hops else None)
+    def __init__(self, scores: Tensor, operator: Filter | None, centre: Tensor | None = None) -> None:
+        rows = normalise_(operator.apply(scores, MILD_HOP, scores) if operator else scores)
         self.centre = rows.mean(0) if centre is None else centre
         self.rows = rows.sub_(self.centre)
-        self.features = FilteredFeatures(self.rows.cpu().numpy())
+
+    def encoded(self, weight: Tensor) -> Tensor:
+        """The encoder's unit output. Where it is as wide as the rows, it takes their place."""
+        out = self.rows if weight.shape[0] == weight.shape[1] else None
+        return stacked(lambda span: F.normalize(self.rows[span] @ weight), len(self.rows), out)
 
 
 def fit_encoder(
@@ -43,12 +51,14 @@ def fit_encoder(
     layer = Pointwise(*start.shape)
     layer.weight.data = start
     layer.bias.requires_grad_(False)
+    served = FilteredGraph(FilteredFeatures(data.rows))
     history = train(
         WalkContrast(layer, Walker(adjacency), threshold, LR),
         epochs or MOST_EPOCHS,
         runtime,
         device=start.device.type,
-        data=data,
+        data=served,
         callbacks=[] if epochs else [StopAtPlateau()],
     )
+    served.release()
     return layer.weight.detach(), history

@@ -1,5 +1,6 @@
 """AutoPointSpectrum: filter, encode, filter again and cluster, with the settings taken from the graph."""
 
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,18 +11,20 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from pointspectrum import clustering
-from pointspectrum.data.scaling import Scaling, fit_scaling, scaled
+from pointspectrum.data.components import leading_directions
+from pointspectrum.data.scaling import Scaling, fit_scaling
 from pointspectrum.data.structure import carry_over, structural_features
-from pointspectrum.filtered import FilteredFeatures
+from pointspectrum.data.values import Values
 from pointspectrum.graph import Graph
 from pointspectrum.methods.auto import links
-from pointspectrum.methods.auto.components import leading_directions
 from pointspectrum.methods.auto.encoding import EncoderInput, fit_encoder
 from pointspectrum.methods.auto.evidence import Sources, choose_sources
-from pointspectrum.methods.auto.selftraining import self_trained, votes
+from pointspectrum.methods.auto.selftraining import cast_votes, self_trained, widened
 from pointspectrum.methods.auto.smoothing import Smoother
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.methods.rules import Rule, one_of, whole
+from pointspectrum.rows import Rows, normalise_, stacked
+from pointspectrum.smoothing import Filter
 from pointspectrum.sparse import as_tensor
 from pointspectrum.training.runtime import Runtime
 from pointspectrum.training.trainer import resolve_device
@@ -104,43 +107,45 @@ class AutoPointSpectrum(Clusterer):
         self.scorer_: dict[str, Any] | None = None
         k, epochs = (None if given in (None, "auto") else given for given in map(self.settings_.get, ("k", "epochs")))
 
-        runtime.progress("weighing the features", 0, 1)
+        operator = Filter(adjacency, device, exact=False)
+
+        def begin(stage: str) -> None:
+            operator.progress = partial(runtime.progress, stage)
+            operator.progress(0, 1)
+
+        begin("weighing the features")
         self.scaling_: Scaling = fit_scaling(graph.features, idf=True, balanced=self.features_balanced)
-        values = scaled(graph.features, self.scaling_)
-        features = FilteredFeatures(values).to(device)
+        values = Values(graph.features, self.scaling_, device)
         use_edges = False if k == 0 else self.use_edges
-        sources = choose_sources(adjacency, values, features, use_edges) if self.structure_ is None else Sources.EDGES
+        sources = choose_sources(adjacency, values, use_edges) if self.structure_ is None else Sources.EDGES
         self.sources_: str = sources.value
         self.spectrum_ = structural_features(adjacency) if sources.adds_structure else None
         self.first_hops_ = int(sources is not Sources.FEATURES and k != 0)
-        smoother = Smoother(adjacency, device)
-        basis = leading_directions(features, RANK, smoother.operator if self.first_hops_ else None)
-        # Few features are their own scores, and on a large graph a copy of them would be the peak of memory.
-        scores = self._scores(features @ basis if graph.n_features > RANK else features.dense(), self.spectrum_)
+        first_hop = operator if self.first_hops_ else None
+        basis = leading_directions(values, RANK, first_hop)
+        scores = self._scores(values, basis, self.spectrum_)
 
         # Without edges there is nothing to train on, and centring would scatter a group that lies in the middle.
         epochs, origin = (0, torch.zeros(1, device=device)) if sources is Sources.FEATURES else (epochs, None)
-        data = EncoderInput(adjacency, scores, self.first_hops_, origin)
+        data = EncoderInput(stacked(scores, graph.n_nodes), first_hop, origin)
         weight, self.history_ = fit_encoder(adjacency, data, self.dim, THRESHOLD, epochs, runtime)
-        encoded, self.input_centre_ = F.normalize(data.rows @ weight), data.centre.cpu().numpy()
+        encoded, self.input_centre_ = data.encoded(weight), data.centre.cpu().numpy()
         del data
 
-        runtime.progress("fitting the filter", 0, 1)
-        most = None if k is None else k - self.first_hops_
-        z = smoother.fit(encoded, sources, most, features, basis @ weight[: basis.shape[1]])
-        del encoded, features, values
+        begin("fitting the filter")
+        smoother, most = Smoother(operator), None if k is None else k - self.first_hops_
+        z = smoother.fit(encoded, sources, most, values, basis @ weight[: basis.shape[1]])
+        del encoded, values
 
-        runtime.progress("clustering", 0, 1)
+        begin("clustering")
         count = clustering.choose_n_clusters(z, self.seed_) if self.n_clusters == "auto" else int(self.n_clusters)
-        x = F.normalize(scores, out=scores)
-        centre = x.mean(0)
-        clusters = self_trained(z, x.sub_(centre), count, smoother.fitted, self.seed_)
+        z = widened(z, count)
+        clusters = self_trained(z, lambda rows: normalise_(scores(rows)), count, smoother.fitted, self.seed_)
 
         self.filter_ = smoother.state
-        self.temperature_ = clustering.spread(clusters.embedding, clusters.centres)
-        self.basis_, self.weight_, self.score_centre_ = (part.cpu().numpy() for part in (basis, weight, centre))
-        self.bonus_: np.ndarray
-        self.coefficients_, self.centres_, self.bonus_, self.embedding_ = (part.cpu().numpy() for part in clusters)
+        self.temperature_ = clustering.spread(z, clusters.centres)
+        self.basis_, self.weight_, self.embedding_ = (part.cpu().numpy() for part in (basis, weight, z))
+        self.score_centre_, self.coefficients_, self.centres_, self.bonus_ = (part.cpu().numpy() for part in clusters)
         self.settings_.update(
             sources=self.sources_,
             scaling=self.scaling_["kind"],
@@ -153,15 +158,18 @@ class AutoPointSpectrum(Clusterer):
         """Weights relative to their mean in the fit, so that their unit does not decide how much a self-loop counts."""
         return adjacency if self.unit_ == 1 else adjacency * np.float32(1 / self.unit_)
 
-    def _scores(self, projected: Tensor, spectrum: np.ndarray | None) -> Tensor:
-        """What the encoder sees of each node, before smoothing."""
+    def _scores(self, values: Values, basis: Tensor, spectrum: np.ndarray | None) -> Rows:
+        """What the encoder sees of each node before smoothing, as copies that the caller may change."""
         sources = Sources(self.sources_)
+        # Few features are their own scores, which then take no room.
+        projected = values @ basis if values.shape[1] > RANK else None
+        own = values.dense if projected is None else lambda rows: projected[rows].clone()
         if spectrum is not None:
             share = 1.0 if sources is Sources.FEW_FEATURES else 0.25
-            return torch.cat([share * projected, as_tensor(spectrum).to(projected)], 1)
+            return lambda rows: torch.cat([share * own(rows), as_tensor(spectrum[rows]).to(basis)], 1)
         if sources is Sources.FEATURES and self.scaling_["kind"] == "standardised":
-            return F.pad(projected, (0, 1), value=1)  # so that unit rows still tell small values from large ones
-        return projected
+            return lambda rows: F.pad(own(rows), (0, 1), value=1)  # so that unit rows still tell small from large
+        return own
 
     def _embed(self, graph: Graph) -> np.ndarray:
         assert graph.features is not None
@@ -169,17 +177,19 @@ class AutoPointSpectrum(Clusterer):
         # Related features can place the nodes of a wholly new graph without the structure that was learnt.
         required = self.sources_ != Sources.FEW_FEATURES.value
         spectrum = None if self.spectrum_ is None else carry_over(self.spectrum_, self.ids_, graph, required=required)
-        scores = self._scores(
-            FilteredFeatures(scaled(graph.features, self.scaling_)) @ as_tensor(self.basis_), spectrum
+        scores = self._scores(Values(graph.features, self.scaling_), as_tensor(self.basis_), spectrum)
+        smoother = Smoother(Filter(adjacency, exact=False), self.filter_)
+        first_hop = smoother.operator if self.first_hops_ else None
+        centre, weight, mean, coefficients = map(
+            as_tensor, (self.input_centre_, self.weight_, self.score_centre_, self.coefficients_)
         )
-        rows = EncoderInput(adjacency, scores, self.first_hops_, as_tensor(self.input_centre_)).rows
-        smoother = Smoother(adjacency, scores.device, self.filter_)
-        z = smoother.embedding(F.normalize(rows @ as_tensor(self.weight_)))
-        x = F.normalize(scores).sub_(as_tensor(self.score_centre_))
-        return torch.cat([z, votes(x, as_tensor(self.coefficients_), smoother.fitted)], 1).numpy()
+        z = smoother.embedding(EncoderInput(stacked(scores, graph.n_nodes), first_hop, centre).encoded(weight))
+        z = widened(z, self.n_clusters_)
+        cast_votes(z, lambda rows: normalise_(scores(rows)), mean, coefficients, smoother.fitted)
+        return z.numpy()
 
-    def _fit_clusters(self, graph: Graph) -> np.ndarray:
-        return self._memberships(self.embedding_)
+    def _fit_clusters(self, graph: Graph) -> None:
+        """`_fit` has found them."""
 
     def _memberships(self, embedding: np.ndarray) -> np.ndarray:
         points, centres, bonus = map(as_tensor, (embedding, self.centres_, self.bonus_))
@@ -200,6 +210,6 @@ class AutoPointSpectrum(Clusterer):
         with self._seeded():
             return links.score_pairs(scorer, *self._link_inputs(), pairs)
 
-    def _link_inputs(self) -> tuple[sp.csr_matrix, Any]:
+    def _link_inputs(self) -> tuple[sp.csr_matrix, Values | None]:
         features = self.graph_["features"]
-        return self.graph_["adjacency"], None if features is None else scaled(features, self.scaling_)
+        return self.graph_["adjacency"], None if features is None else Values(features, self.scaling_)

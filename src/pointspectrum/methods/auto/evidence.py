@@ -13,12 +13,12 @@ import torch
 from scipy.optimize import nnls
 from torch import Tensor
 
+from pointspectrum.data.components import leading_directions
 from pointspectrum.data.structure import has_communities
-from pointspectrum.filtered import FilteredFeatures
+from pointspectrum.data.values import Values
 from pointspectrum.filters import degrees
-from pointspectrum.graph import Matrix
-from pointspectrum.methods.auto.components import leading_directions
-from pointspectrum.sparse import SparseMatrix, pair_dots
+from pointspectrum.smoothing import Filter
+from pointspectrum.sparse import pair_dots
 
 SAMPLE = 100_000  # nodes that an estimate comes from
 DIRECTIONS = 8
@@ -49,13 +49,11 @@ class Evidence(NamedTuple):
     chance: float  # either may be this large by chance
 
 
-def choose_sources(
-    adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures, use_edges: bool | None
-) -> Sources:
+def choose_sources(adjacency: sp.csr_matrix, values: Values, use_edges: bool | None) -> Sources:
     """Leave out edges that mislead, and add the graph's own structure where the features are few or only noise."""
     if use_edges is False or not adjacency.nnz:
         return Sources.FEATURES
-    own, neighbours, chance = weigh(adjacency, values, features)
+    own, neighbours, chance = weigh(adjacency, values)
     if values.shape[1] >= FEW and own > max(chance, CLEAR):
         return Sources.BOTH if use_edges or neighbours >= AGREEMENT * own else Sources.FEATURES
     if neighbours_are_alike(adjacency, values):
@@ -63,51 +61,49 @@ def choose_sources(
     return Sources.STRAY_FEATURES if use_edges or has_communities(adjacency) else Sources.FEATURES
 
 
-def halves(features: FilteredFeatures, directions: Tensor) -> Tensor:
+def halves(values: Values, directions: Tensor) -> Tensor:
     """The scores along (f, d) directions, from a random half of the columns and from the rest, as (n, 2d)."""
     first = (torch.randperm(len(directions)) % 2).to(directions)[:, None]
-    scores = features @ torch.cat([directions * first, directions * (1 - first)], 1)
+    scores = values @ torch.cat([directions * first, directions * (1 - first)], 1)
     return scores.sub_(scores.mean(0))
 
 
-def weigh(adjacency: sp.csr_matrix, values: Matrix, features: FilteredFeatures) -> Evidence:
+def weigh(adjacency: sp.csr_matrix, values: Values) -> Evidence:
     """The evidence along the features' leading directions, on other nodes than those that the directions came from."""
     order = torch.randperm(len(degree := degrees(adjacency))).numpy()
     fitted, rest = np.sort(order[: len(order) // 2][:SAMPLE]), order[len(order) // 2 :]
     tested = rest[degree[rest] > 0][:SAMPLE]
     if len(tested) < 2:
         return Evidence(0.0, 0.0, 1.0)
-    part = FilteredFeatures(values[fitted]).to(features.column_means.device)
-    basis = leading_directions(part, DIRECTIONS)
-    scores = halves(features, basis).cpu().numpy()
+    basis = leading_directions(Values(values[fitted], device=values.device), DIRECTIONS)
+    scores = halves(values, basis).cpu().numpy()
     own, around = scores[tested], adjacency[tested] @ scores / degree[tested, None]
     other = np.roll(own, own.shape[1] // 2, axis=1)
     return Evidence(_correlation(own, other), _correlation(around, other), 3 / (own.size / 4) ** 0.5)
 
 
-def neighbours_are_alike(adjacency: sp.csr_matrix, values: Matrix) -> bool:
+def neighbours_are_alike(adjacency: sp.csr_matrix, values: Values) -> bool:
     """Whether the centred features at the two ends of an edge have a positive inner product, by four standard errors.
 
     This pools every column, and so finds a likeness that is too faint to show in any one direction.
     """
     slots = np.unique(torch.randint(adjacency.nnz, (SAMPLE,)).numpy())
     pairs = np.column_stack([np.searchsorted(adjacency.indptr, slots, "right") - 1, adjacency.indices[slots]])
-    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
-    mean = np.bincount(pairs.ravel(), minlength=adjacency.shape[0]).astype(np.float32) @ values / pairs.size
-    products = pair_dots(values, values, pairs) - (values @ mean)[pairs].sum(1) + mean @ mean
+    nodes, pairs, uses = np.unique(pairs[pairs[:, 0] < pairs[:, 1]], return_inverse=True, return_counts=True)
+    rows, pairs = values[nodes], pairs.reshape(-1, 2)
+    mean = uses.astype(np.float32) @ rows / pairs.size
+    products = pair_dots(rows, rows, pairs) - (rows @ mean)[pairs].sum(1) + mean @ mean
     return bool(products.mean() > 4 * products.std() / len(pairs) ** 0.5 + 1e-6)
 
 
-def hop_weights(operator: SparseMatrix, scores: Tensor, most: int, rival: list[float]) -> tuple[list[float], float]:
+def hop_weights(operator: Filter, scores: Tensor, most: int, rival: list[float]) -> tuple[list[float], float]:
     """The filter Σⱼ wⱼSʲ, over j = 0, 1, 2, 4 … `most`, that best predicts each half of the `scores` from the other.
 
     This is the graph's Wiener filter, fitted by non-negative least squares. Returns its weights, which sum to 1, and
     the share of what it explains that the `rival` weights explain too. Unrelated halves give back the rival.
     """
     rows = torch.randperm(len(scores))[: SAMPLE // 10].to(scores.device)
-    columns = [scores[rows].roll(scores.shape[1] // 2, 1), scores[rows]]
-    for _ in range(most):
-        columns.append((scores := operator.times(scores))[rows])
+    columns = [scores[rows].roll(scores.shape[1] // 2, 1), *operator.powers(scores, most, rows)]
     # The triangular factor holds the whole regression in a few numbers.
     table = torch.linalg.qr(torch.stack(columns).flatten(1).T.double(), mode="r").R.cpu().numpy()
     target, powers = table[:, 0], table[:, 1:]

@@ -10,15 +10,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from pointspectrum.blocks import is_large
+from pointspectrum.data.components import leading_directions
 from pointspectrum.data.splits import sample_non_edges
 from pointspectrum.data.structure import structural_features
+from pointspectrum.data.values import Values
 from pointspectrum.errors import InputError
-from pointspectrum.filtered import FilteredFeatures
-from pointspectrum.graph import Graph, Matrix
-from pointspectrum.methods.auto.components import leading_directions
+from pointspectrum.graph import Graph
 from pointspectrum.methods.auto.encoding import EncoderInput, fit_encoder
-from pointspectrum.methods.auto.pairs import pair_features
+from pointspectrum.methods.auto.pairs import Pairs, unit_scores
 from pointspectrum.methods.base import restored, weights_of
+from pointspectrum.rows import stacked
+from pointspectrum.smoothing import Filter
 from pointspectrum.sparse import as_tensor
 from pointspectrum.training.learner import Learner, Terms
 from pointspectrum.training.runtime import Runtime
@@ -34,28 +37,28 @@ RANK, DIM, THRESHOLD = 256, 128, 0.3
 Scorer = dict[str, Any]
 
 
-def fit_scorer(adjacency: sp.csr_matrix, values: Matrix | None, runtime: Runtime) -> Scorer:
+def fit_scorer(adjacency: sp.csr_matrix, values: Values | None, runtime: Runtime) -> Scorer:
     """Plain data for `score_pairs`. `values` are the scaled features, or None for a graph without any.
 
     Each fold's examples are described on the graph without them, as a missing edge is on the whole graph.
     """
-    graph, rng = Graph(adjacency), np.random.default_rng(int(torch.randint(1 << 31, ())))
+    graph, rng = Graph.of_checked(adjacency), np.random.default_rng(int(torch.randint(1 << 31, ())))
     if not 0 < graph.n_edges < math.comb(graph.n_nodes, 2):
         raise InputError("To score links, the graph needs at least one edge and one pair that is not an edge.")
     size = min(math.ceil(graph.n_edges / FOLDS), EXAMPLES)
     chosen = graph.edges()[rng.permutation(graph.n_edges)[:EXAMPLES]]
     folds = np.array_split(chosen, max(1, len(chosen) // size))
-    silent = replace(runtime, log=Runtime.log, progress=Runtime.progress, checkpoints=None)
+    silent = replace(runtime.within("scorer"), progress=Runtime.progress, checkpoints=None)
 
+    runtime.progress("fitting the pair scorer", 0, len(folds) + 1)
     scorer = _fit_view(adjacency, values, silent)
     rows, linked = [], []
-    for done, hidden in enumerate(folds):
-        runtime.progress("fitting the pair scorer", done, len(folds))
-        rest = graph.without_edges(hidden).adjacency
+    for done, hidden in enumerate(folds, 1):
+        runtime.progress("fitting the pair scorer", done, len(folds) + 1)
         pairs = np.concatenate([hidden, sample_non_edges(graph, NEGATIVES * len(hidden), rng)])
-        rows.append(
-            _described(_fit_view(rest, values, silent, None if values is None else scorer), rest, values, pairs)
-        )
+        rest = graph.without_edges(hidden).adjacency
+        view = _fit_view(rest, values, silent, None if values is None else scorer)
+        rows.append(_described(view, rest, values, pairs))
         linked.append(np.arange(len(pairs)) < len(hidden))
     x, y = np.concatenate(rows), np.concatenate(linked)
     scorer.update(mean=x.mean(0), deviation=x.std(0) + 1e-3, prior=float(np.log(y.sum() / (~y).sum())))
@@ -64,37 +67,41 @@ def fit_scorer(adjacency: sp.csr_matrix, values: Matrix | None, runtime: Runtime
     return {**scorer, "network": weights_of(learner.network)}
 
 
-def score_pairs(scorer: Scorer, adjacency: sp.csr_matrix, values: Matrix | None, pairs: np.ndarray) -> np.ndarray:
+def score_pairs(scorer: Scorer, adjacency: sp.csr_matrix, values: Values | None, pairs: np.ndarray) -> np.ndarray:
     """The log-odds of an edge for each pair of positions, at even prior odds."""
     x = torch.from_numpy((_described(scorer, adjacency, values, pairs) - scorer["mean"]) / scorer["deviation"])
     with torch.no_grad():
         return restored(_network(x.shape[1]), scorer["network"])(x).numpy() - scorer["prior"]
 
 
-def _fit_view(adjacency: sp.csr_matrix, values: Matrix | None, runtime: Runtime, known: Scorer | None = None) -> Scorer:
+def _fit_view(adjacency: sp.csr_matrix, values: Values | None, runtime: Runtime, known: Scorer | None = None) -> Scorer:
     """What `_described` needs. The parts that depend on the features alone are taken from `known`."""
-    if known:
-        view = {name: known[name] for name in ("scores", "crowding")}
-    else:
-        features = FilteredFeatures(structural_features(adjacency) if values is None else values)
-        scores = features @ leading_directions(features, RANK)
-        x = _unit(scores)
-        some = x[torch.randperm(len(x))[:1024]]
-        nearest = [(block @ some.T).topk(min(6, len(some))).values[:, 1:].mean(1) for block in x.split(2048)]
-        view = {"scores": scores.numpy(), "crowding": torch.cat(nearest).numpy()}
-    data = EncoderInput(adjacency, as_tensor(view["scores"]), 1)
+    view = {name: known[name] for name in ("scores", "crowding")} if known else _feature_view(adjacency, values)
+    data = EncoderInput(stacked(_scores(view, values).dense, adjacency.shape[0]), Filter(adjacency, exact=False))
     return {**view, "weight": fit_encoder(adjacency, data, DIM, THRESHOLD, 80, runtime)[0].numpy()}
 
 
-def _described(view: Scorer, adjacency: sp.csr_matrix, values: Matrix | None, pairs: np.ndarray) -> np.ndarray:
-    scores = as_tensor(view["scores"])
-    encoded = F.normalize(EncoderInput(adjacency, scores, 1).rows @ as_tensor(view["weight"]))
-    raw = view["scores"] if values is None else values
-    return pair_features(adjacency, raw, _unit(scores), view["crowding"], encoded, pairs)
+def _feature_view(adjacency: sp.csr_matrix, values: Values | None) -> Scorer:
+    """The principal `scores`, or None where few features are their own, and each node's `crowding`."""
+    if values is None:
+        view: Scorer = {"scores": structural_features(adjacency)}
+    else:
+        view = {"scores": (values @ leading_directions(values, RANK)).numpy() if values.shape[1] > RANK else None}
+    x = unit_scores(_scores(view, values))
+    some = x[torch.randperm(len(x))[: 256 if is_large(len(x)) else 1024]]
+    nearest = [(block @ some.T).topk(min(6, len(some))).values[:, 1:].mean(1) for block in x.split(2048)]
+    return {**view, "crowding": torch.cat(nearest).numpy()}
 
 
-def _unit(scores: Tensor) -> Tensor:
-    return F.normalize(scores - scores.mean(0))
+def _scores(view: Scorer, values: Values | None) -> Values:
+    return values if values is not None and view["scores"] is None else Values(view["scores"])
+
+
+def _described(view: Scorer, adjacency: sp.csr_matrix, values: Values | None, pairs: np.ndarray) -> np.ndarray:
+    scores = _scores(view, values)
+    return Pairs(adjacency, Filter(adjacency, exact=False), pairs).features(
+        scores if values is None else values, scores, view["crowding"], as_tensor(view["weight"])
+    )
 
 
 def _network(n_columns: int) -> nn.Module:

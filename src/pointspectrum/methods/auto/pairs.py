@@ -1,62 +1,84 @@
 """What the pair scorer knows about a pair of nodes. Every column is the same for (i, j) as for (j, i)."""
 
 from collections.abc import Iterator
+from itertools import chain, pairwise
 
 import numpy as np
 import scipy.sparse as sp
 import torch.nn.functional as F
 from torch import Tensor
 
-from pointspectrum.filters import polynomial, renormalised, two_step
-from pointspectrum.graph import Matrix
+from pointspectrum.data.values import Values
+from pointspectrum.filters import renormalised, two_step
+from pointspectrum.methods.auto.encoding import EncoderInput
 from pointspectrum.methods.auto.smoothing import mild_weights
+from pointspectrum.rows import normalise_, stacked
+from pointspectrum.smoothing import Filter
 from pointspectrum.sparse import SparseMatrix, pair_dots
 
+Columns = Iterator[np.ndarray]
 
-def pair_features(
-    adjacency: sp.csr_matrix, values: Matrix, x: Tensor, crowding: np.ndarray, encoded: Tensor, pairs: np.ndarray
-) -> np.ndarray:
-    """One row for each pair of positions.
 
-    `values` are the scaled features, `x` their unit principal scores, `crowding` each node's similarity to the nodes
-    most like it, and `encoded` the unit output of an encoder trained on `adjacency`.
-    """
-    forwards, backwards = np.sort(pairs, 1), np.sort(pairs, 1)[:, ::-1]
-    walk = renormalised(adjacency)
-    operator = SparseMatrix(walk)
+def unit_scores(scores: Values) -> Tensor:
+    """Centred rows of unit length."""
+    x = stacked(scores.dense, len(scores))
+    return normalise_(x.sub_(x.mean(0)))
 
-    def columns() -> Iterator[np.ndarray]:
-        for trait in _traits(adjacency, values, x, crowding):
-            yield from np.sort(trait[pairs], 1).T
 
-        yield pair_dots(values, values, forwards)
-        smoothed = x
-        for hop in range(9):
-            smoothed = operator.times(smoothed) if hop else x
-            if hop in (0, 1, 2, 4, 8):
-                unit = F.normalize(smoothed).numpy()
-                yield pair_dots(unit, unit, forwards)
-            if hop in (1, 4):  # one end's own features against the other's surroundings
-                yield from np.sort([pair_dots(x.numpy(), unit, ends) for ends in (forwards, backwards)], 0)
-        for z in (encoded.numpy(), F.normalize(polynomial(operator, encoded, mild_weights(4))).numpy()):
-            yield pair_dots(z, z, forwards)
+class Pairs:
+    """Pairs of positions in a graph. Each group of columns frees its whole-graph array before the next makes one."""
 
-        far = two_step(walk)
-        three = pair_dots(far, walk, forwards) + pair_dots(far, walk, backwards)
-        for weight in (pair_dots(walk, walk, forwards), three, pair_dots(far, far, forwards)):
+    def __init__(self, adjacency: sp.csr_matrix, operator: Filter, pairs: np.ndarray) -> None:
+        self.adjacency, self.operator = adjacency, operator
+        self.nodes, places = np.unique(np.sort(pairs, 1), return_inverse=True)
+        # The pairs as places in `nodes`, either way round.
+        self.forwards = places.reshape(-1, 2)
+        self.backwards = self.forwards[:, ::-1]
+
+    def features(self, values: Values, scores: Values, crowding: np.ndarray, weight: Tensor) -> np.ndarray:
+        """One row for each pair.
+
+        `values` are the scaled features, `scores` their principal scores, `crowding` each node's similarity to the
+        nodes most like it, and `weight` that of an encoder trained on this graph.
+        """
+        columns = chain(self._likeness(values, scores, crowding), self._encoded(scores, weight), self._walks())
+        return np.column_stack(list(columns)).astype(np.float32)
+
+    def _likeness(self, values: Values, scores: Values, crowding: np.ndarray) -> Columns:
+        x, raw = unit_scores(scores), values[self.nodes]
+        own = x[self.nodes].numpy()
+        size = np.diff(raw.indptr) if isinstance(raw, sp.csr_matrix) else np.linalg.norm(raw, axis=1)
+        for trait in (*self._surroundings(x, own), crowding[self.nodes], np.log1p(size)):
+            yield from np.sort(trait[self.forwards], 1).T
+        yield pair_dots(raw, raw, self.forwards)
+        del raw
+        yield pair_dots(own, own, self.forwards)
+        for before, hops in pairwise((0, 1, 2, 4, 8)):
+            unit = normalise_(self.operator.power(x, hops - before, x)[self.nodes]).numpy()
+            yield pair_dots(unit, unit, self.forwards)
+            if hops in (1, 4):  # one end's own features against the other's surroundings
+                yield from np.sort([pair_dots(own, unit, ends) for ends in (self.forwards, self.backwards)], 0)
+
+    def _surroundings(self, x: Tensor, own: np.ndarray) -> Columns:
+        """Numbers that describe each node's neighbours."""
+        linked = self.adjacency[self.nodes].sign()
+        degree = np.diff(self.adjacency.indptr).astype(np.float32)
+        share = 1 / np.maximum(degree, 1)
+        yield np.log1p(degree[self.nodes])
+        yield np.log1p(linked @ degree * share[self.nodes])
+        yield np.log1p(linked @ share)
+        yield np.einsum("ij,ij->i", own, SparseMatrix(linked).times(x).numpy()) * share[self.nodes]
+
+    def _encoded(self, scores: Values, weight: Tensor) -> Columns:
+        encoded = EncoderInput(stacked(scores.dense, len(scores)), self.operator).encoded(weight)
+        for smooth in (False, True):
+            z = (self.operator.apply(encoded, mild_weights(4), encoded) if smooth else encoded)[self.nodes]
+            unit = F.normalize(z).numpy()
+            yield pair_dots(unit, unit, self.forwards)
+
+    def _walks(self) -> Columns:
+        walk = renormalised(self.adjacency)
+        far, near = two_step(walk)[self.nodes], walk[self.nodes]
+        three = pair_dots(far, near, self.forwards) + pair_dots(far, near, self.backwards)
+        for weight in (pair_dots(near, near, self.forwards), three, pair_dots(far, far, self.forwards)):
             yield np.log(weight + 1e-5)
-
-    return np.column_stack(list(columns())).astype(np.float32)
-
-
-def _traits(adjacency: sp.csr_matrix, values: Matrix, x: Tensor, crowding: np.ndarray) -> Iterator[np.ndarray]:
-    """Numbers that describe one node."""
-    linked = adjacency.sign()
-    degree = np.diff(linked.indptr).astype(np.float32)
-    share = 1 / np.maximum(degree, 1)
-    yield np.log1p(degree)
-    yield np.log1p(linked @ degree * share)
-    yield np.log1p(linked @ share)
-    yield np.einsum("ij,ij->i", x.numpy(), SparseMatrix(linked).times(x).numpy()) * share
-    yield crowding
-    yield np.log1p(np.diff(values.indptr) if isinstance(values, sp.csr_matrix) else np.linalg.norm(values, axis=1))

@@ -8,43 +8,65 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from pointspectrum import clustering
+from pointspectrum.blocks import sample
+from pointspectrum.rows import Rows, stacked, summed
 
 ROUNDS = 3
+SAMPLE = 100_000  # nodes
 SETTLED = 0.002  # the share of nodes that may still move when the rounds end early
 RIDGE = 2.0  # relative to the mean variance of a feature
 SHARE = 0.55  # the length of the votes, beside a unit embedding
 
-Filter = Callable[[Tensor], Tensor]
+Smooth = Callable[[Tensor], Tensor]
 
 
 class Clusters(NamedTuple):
-    """The ridge regression's `coefficients`, and clusters of the `embedding` that ends in their `votes`."""
+    """The ridge regression's `coefficients` for features less their `mean`, and the clusters of the embedding."""
 
+    mean: Tensor
     coefficients: Tensor
     centres: Tensor
     bonus: Tensor
-    embedding: Tensor
 
 
-def votes(x: Tensor, coefficients: Tensor, smooth: Filter) -> Tensor:
-    """The smoothed votes of the features x for each cluster, which become the embedding's last columns."""
-    return smooth(F.normalize(x @ coefficients)).mul_(SHARE)
+def widened(z: Tensor, n_clusters: int) -> Tensor:
+    """The embedding: z, with a column for each cluster's votes."""
+    return stacked(lambda span: F.pad(z[span], (0, n_clusters)), len(z))
 
 
-def self_trained(z: Tensor, x: Tensor, n_clusters: int, smooth: Filter, seed: int) -> Clusters:
-    """Cluster z. Then, a few times over, regress the clusters on the centred features x and cluster again."""
+def cast_votes(embedding: Tensor, x: Rows, mean: Tensor, coefficients: Tensor, smooth: Smooth) -> None:
+    """Fill the embedding's last columns with the smoothed votes of the features x for each cluster."""
+    votes = embedding[:, -coefficients.shape[1] :]
+    offset = -mean @ coefficients
+    smooth(stacked(lambda span: F.normalize(torch.addmm(offset, x(span), coefficients)), len(votes), votes)).mul_(SHARE)
+
+
+def self_trained(embedding: Tensor, x: Rows, n_clusters: int, smooth: Smooth, seed: int) -> Clusters:
+    """Cluster a `widened` embedding. Then, a few times over, regress the clusters on x, vote, and cluster again.
+
+    Large graphs give the centres and the regression a sample of their nodes. Every node votes.
+    """
+    picked = sample(len(embedding), max(SAMPLE, 200 * n_clusters))
+    z = embedding[picked, :-n_clusters].contiguous()
     labels = clustering.nearest(z, *clustering.mixture(z, clustering.merged(z, n_clusters, seed), 30))
-    gram = (x.T @ x).double()
+    del z
+    known = x(picked)
+    mean = known.mean(0)
+    known -= mean
+    gram = (known.T @ known).double()
     gram.diagonal().add_(RIDGE * gram.diagonal().mean() + 1e-9)
-    embedding = F.pad(z, (0, n_clusters))
     for _ in range(ROUNDS):
-        means, sizes = clustering.means(x, labels, n_clusters)
+        means, sizes = clustering.means(known, labels, n_clusters)
         # Xᵀ Y for indicator columns Y of unit length, so that a small cluster counts as much as a large one.
         coefficients = torch.linalg.solve(gram, (means * sizes[:, None].sqrt()).T.double()).float()
-        embedding[:, -n_clusters:] = votes(x, coefficients, smooth)
-        centres, bonus = clustering.mixture(embedding, clustering.means(embedding, labels, n_clusters)[0], 3)
-        labels, before = clustering.nearest(embedding, centres, bonus), labels
-        if (labels != before).sum() <= SETTLED * len(z):
+        cast_votes(embedding, x, mean, coefficients, smooth)
+        points = embedding[picked]
+        centres, bonus = clustering.mixture(points, clustering.means(points, labels, n_clusters)[0], 3)
+        labels, before = clustering.nearest(points, centres, bonus), labels
+        if (labels != before).sum() <= SETTLED * len(points):
             break
-    largest_first = labels.bincount(minlength=n_clusters).argsort(descending=True, stable=True)
-    return Clusters(coefficients, centres[largest_first], bonus[largest_first], embedding)
+    sizes = summed(
+        lambda span: clustering.nearest(embedding[span], centres, bonus).bincount(minlength=n_clusters), len(embedding)
+    )
+    largest_first = sizes.argsort(descending=True, stable=True)
+    return Clusters(mean, coefficients, centres[largest_first], bonus[largest_first])

@@ -3,16 +3,13 @@
 from math import comb
 from typing import Any
 
-import scipy.sparse as sp
-import torch
-import torch.nn.functional as F
 from torch import Tensor
 
-from pointspectrum.filtered import FilteredFeatures
-from pointspectrum.filters import polynomial, renormalised
-from pointspectrum.methods.auto.components import principal_axes
+from pointspectrum.data.components import principal_axes
+from pointspectrum.data.values import Values
 from pointspectrum.methods.auto.evidence import Sources, halves, hop_weights
-from pointspectrum.sparse import SparseMatrix
+from pointspectrum.rows import normalise_
+from pointspectrum.smoothing import Filter
 
 MILD_HOPS = 6
 MOST_HOPS = 8  # of the fitted filter, unless the user allows more
@@ -34,18 +31,16 @@ def mild_weights(hops: int) -> list[float]:
 class Smoother:
     """Polynomials in S = I − L̄_sym. `state` has the `mild` and `fitted` weights, and the mild ones' `share`."""
 
-    def __init__(self, adjacency: sp.csr_matrix, device: torch.device, state: dict[str, Any] | None = None) -> None:
-        self.operator = SparseMatrix(renormalised(adjacency), symmetric=True).to(device)
+    def __init__(self, operator: Filter, state: dict[str, Any] | None = None) -> None:
+        self.operator = operator
         self.state = state or {}
 
     @property
     def depth(self) -> int:
         return max(len(self.state["mild"]), len(self.state["fitted"])) - 1
 
-    def fit(
-        self, encoded: Tensor, sources: Sources, most: int | None, features: FilteredFeatures, encoder: Tensor
-    ) -> Tensor:
-        """Fit the filter and return `embedding(encoded)`. `encoder` maps the `features` into the space of `encoded`.
+    def fit(self, encoded: Tensor, sources: Sources, most: int | None, values: Values, encoder: Tensor) -> Tensor:
+        """Fit the filter and return `embedding(encoded)`. `encoder` maps the `values` into the space of `encoded`.
 
         The filter is fitted along the directions in which the mildly smoothed embedding varies most. Features that
         are few, or absent, cannot be split in halves, and keep the mild filter.
@@ -55,23 +50,25 @@ class Smoother:
         z, fitted, share = self._apply(encoded, mild), mild, 1.0
         if sources is Sources.BOTH:
             deviations, axes = principal_axes(z, DIRECTIONS)
-            fitted, share = hop_weights(self.operator, halves(features, encoder @ (axes * deviations)), most, mild)
+            fitted, share = hop_weights(self.operator, halves(values, encoder @ (axes * deviations)), most, mild)
         self.state = {"mild": mild, "fitted": fitted, "share": share}
         return self._blend(z, encoded)
 
     def embedding(self, encoded: Tensor) -> Tensor:
-        """Unit rows that rest on the mild filter as far as it predicts as well as the fitted one."""
+        """Unit rows that rest on the mild filter as far as it predicts as well as the fitted one.
+
+        `encoded` is used up.
+        """
         return self._blend(self._apply(encoded, self.state["mild"]), encoded)
 
     def fitted(self, x: Tensor) -> Tensor:
-        """The fitted filter's unit output."""
-        return self._apply(x, self.state["fitted"])
+        """The fitted filter's unit output, in the place of x."""
+        return self._apply(x, self.state["fitted"], x)
 
     def _blend(self, mild: Tensor, encoded: Tensor) -> Tensor:
         if self.state["share"] == 1:
             return mild
-        return F.normalize(mild.lerp_(self.fitted(encoded), 1 - self.state["share"]), out=mild)
+        return normalise_(mild.lerp_(self.fitted(encoded), 1 - self.state["share"]))
 
-    def _apply(self, x: Tensor, weights: list[float]) -> Tensor:
-        smoothed = polynomial(self.operator, x, weights)
-        return F.normalize(smoothed, out=smoothed)
+    def _apply(self, x: Tensor, weights: list[float], out: Tensor | None = None) -> Tensor:
+        return normalise_(self.operator.apply(x, weights, out))

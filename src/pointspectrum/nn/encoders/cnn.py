@@ -1,5 +1,7 @@
 """The convolutional network that the paper compares with: an encoder that depends on the order of the nodes."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -31,9 +33,32 @@ class NodeConvolution(nn.Module):
         return self._neighbours
 
     def forward(self, x: Tensor) -> Tensor:
-        before, after = self.neighbours(len(x), x.device)
-        mixed = (x * self.kernel[1]).addcmul_(x.index_select(0, before), self.kernel[0])
-        return self.mix(mixed.addcmul_(x.index_select(0, after), self.kernel[2]))
+        return self.mix(_Convolved.apply(x, self.kernel, *self.neighbours(len(x), x.device)))
+
+    def combine(self, own: Tensor, before: Tensor, after: Tensor) -> Tensor:
+        """The output for some nodes, from their rows and those of their neighbours."""
+        return self.mix(_weighted(self.kernel, before, own, after))
+
+
+def _weighted(kernel: Tensor, before: Tensor, own: Tensor, after: Tensor) -> Tensor:
+    return (own * kernel[1]).addcmul_(before, kernel[0]).addcmul_(after, kernel[2])
+
+
+class _Convolved(torch.autograd.Function):
+    """`before` and `after` undo each other, so the gradient is the same convolution the other way round."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, kernel: Tensor, before: Tensor, after: Tensor) -> Tensor:
+        ctx.save_for_backward(x, kernel, before, after)
+        return _weighted(kernel, x.index_select(0, before), x, x.index_select(0, after))
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        x, kernel, before, after = ctx.saved_tensors
+        from_after, from_before = grad.index_select(0, after), grad.index_select(0, before)
+        to_x = _weighted(kernel, from_after, grad, from_before)
+        to_kernel = [from_after.mul_(x).sum(0), torch.mul(grad, x, out=from_after).sum(0), from_before.mul_(x).sum(0)]
+        return to_x, torch.stack(to_kernel), None, None
 
 
 class Encoder(nn.Sequential):

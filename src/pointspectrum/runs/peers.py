@@ -1,0 +1,26 @@
+"""Whether srun or torchrun started this command several times over, for `trainer=ddp`. It needs no torch."""
+
+import os
+from typing import NamedTuple
+
+# For each starter: the variable that tells that it was used, then those of the rank, the size and the local rank.
+_STARTERS = {
+    "TORCHELASTIC_RUN_ID": ("RANK", "WORLD_SIZE", "LOCAL_RANK"),
+    # Only srun sets this. A batch script that asks for several tasks has SLURM_NTASKS, but is one process.
+    "SLURM_STEP_NUM_TASKS": ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"),
+}
+
+
+class Peers(NamedTuple):
+    rank: int
+    size: int
+    local_rank: int
+
+
+def started_peers() -> Peers | None:
+    """This process's place among those that were started with it, or None if it is alone."""
+    for sign, variables in _STARTERS.items():
+        if sign in os.environ:
+            peers = Peers(*(int(os.environ[variable]) for variable in variables))
+            return peers if peers.size > 1 else None
+    return None
