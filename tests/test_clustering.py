@@ -53,3 +53,10 @@ def test_the_silhouette_from_means_is_the_pairwise_one():
 def test_memberships_by_hand():
     shares = clustering.memberships(torch.tensor([[0.0]]), torch.tensor([[1.0], [2.0]]), 2.0, torch.tensor([0, 1.0]))
     assert shares[0].tolist() == pytest.approx(torch.tensor([-1 / 2, -3 / 2]).softmax(0).tolist())
+
+
+def test_no_centre_is_spent_on_a_far_point():
+    torch.manual_seed(0)
+    points = torch.cat([torch.randn(400, 1) / 10 + torch.arange(400)[:, None] % 2, torch.tensor([[50.0]])])
+    assert clustering.kmeans(points, 2, 0).max() == pytest.approx(50)
+    assert clustering.without_strays(points, 2, 0).flatten().sort().values.tolist() == pytest.approx([0, 1], abs=0.03)

@@ -15,6 +15,7 @@ BLOCK = 1 << 16
 MOST_CENTRES = 1024  # over all restarts, or to merge: both cost more than they gain beyond this
 CELLS = 3  # for each cluster, before merging
 PARSIMONY = 0.04  # among noise, the silhouette creeps up with the log of the number of clusters
+STRAY, STRAY_ROUNDS = 0.02, 5  # a cluster below this share of the mean size is set aside, so many times at most
 PRIOR = 0.1  # the weight of a cluster's log size, in mean squared distances to a centre
 
 
@@ -155,6 +156,21 @@ def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor
         if (labels != before).sum() <= 5e-4 * len(points):
             break
     return centres, bonus
+
+
+def without_strays(points: Tensor, n_clusters: int, seed: int) -> Tensor:
+    """The centres of `mixture` from k-means, where none is spent on a few far points.
+
+    Isolated nodes are such points after a filter, which shrinks every other row.
+    """
+    for _ in range(STRAY_ROUNDS):
+        centres, bonus = mixture(points, kmeans(points, n_clusters, seed), 30)
+        labels = nearest(points, centres, bonus)
+        stray = (labels.bincount(minlength=n_clusters) < STRAY * len(points) / n_clusters)[labels]
+        if not stray.any():
+            break
+        points = points[~stray]
+    return centres
 
 
 def means(points: Tensor, labels: Tensor, count: int = 0) -> tuple[Tensor, Tensor]:

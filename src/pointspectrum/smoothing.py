@@ -50,7 +50,7 @@ class Filter:
     def apply(self, x: Tensor, weights: Sequence[float], out: Tensor | None = None) -> Tensor:
         """Σⱼ weights[j] · Hʲx, by Horner's rule. `out` may be x itself."""
         if self.matrix is not None:
-            total = x * weights[-1]
+            total = x if len(weights) > 1 and weights[-1] == 1 else x * weights[-1]
             for weight in reversed(weights[:-1]):
                 total = self.matrix.times(total)
                 if weight:

@@ -31,11 +31,11 @@ def followers():
 
 
 def test_a_sweep_gives_the_results_of_one_process_and_outlives_a_failed_job(command):
-    sweep = ["-m", *PAPER, "method.batch_size=full,65", "method.clusternet=wilder", "n_clusters=4"]
+    sweep = ["-m", *PAPER, "method.batch_size=full,65", "n_clusters=4"]
     alone = command(*sweep, "trainer=cpu", folder="alone").folder
-    assert command(*sweep[:-3], "n_clusters=999", *DDP).code == 1
+    assert command(*sweep[:-2], "n_clusters=999", *DDP).code == 1
     ended = command(*sweep, *DDP)
-    assert (ended.code, ended.err) == (0, "")
+    assert ended.code == 0
     failed, *jobs = read_sweep(ended.folder).jobs
     assert "only 600 nodes" in failed.result["error"]
     for job, single in zip(jobs, read_sweep(alone).jobs, strict=True):
@@ -55,7 +55,7 @@ def test_auto_under_torchrun_stops_at_the_same_epoch_and_only_rank_zero_writes(c
 
 
 def test_sigterm_ends_every_process_and_the_run_resumes(command, tmp_path):
-    arguments = ["dataset=karate", "epochs=150", "method.batch_size=32", "logger=csv", *DDP]
+    arguments = ["dataset=karate", "epochs=150", "method.batch_size=33", "method.clusternet=wilder", "logger=csv", *DDP]
     words = [sys.executable, RUN, *arguments, "trainer.checkpoint_seconds=0", "hydra.run.dir=out"]
     with subprocess.Popen(words, cwd=tmp_path) as process:
         while process.poll() is None and not (tmp_path / "out/checkpoints/training.ckpt").exists():

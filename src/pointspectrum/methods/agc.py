@@ -1,28 +1,28 @@
 """Adaptive graph convolution (Zhang et al., 2019)."""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import ClassVar
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
-from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 
 from pointspectrum import clustering
-from pointspectrum.filters import smoothing_filter
+from pointspectrum.data.values import Values
 from pointspectrum.graph import Graph
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.methods.inputs import fit_inputs, scaled_inputs
 from pointspectrum.methods.needs import need_memory
 from pointspectrum.methods.rules import Rule, one_of, whole
 from pointspectrum.metrics import cohesion
-from pointspectrum.sparse import SparseMatrix, as_tensor
+from pointspectrum.rows import stacked
+from pointspectrum.smoothing import Filter
+from pointspectrum.sparse import as_tensor
 from pointspectrum.training.runtime import Runtime
 
 MOST_HOPS = 60
+WIDEST = 2048  # with more features, k is searched for on a random projection, which keeps the distances
+PASSES = 6
 
 
 class AGC(Clusterer):
@@ -43,26 +43,33 @@ class AGC(Clusterer):
         self.random_state = random_state
 
     def _fit(self, graph: Graph, runtime: Runtime) -> None:
-        need_memory(self, graph, graph.n_nodes * (5 * graph.n_features + 200))
+        need_memory(self, graph, graph.n_nodes * (3 * min(graph.n_features, WIDEST) + 200))
         self.scaling_ = fit_inputs(self, graph, "raw")
+        values, smoother = Values(scaled_inputs(graph, self.scaling_)), Filter(graph.adjacency, radius=2.0)
         if self.n_clusters == "auto":
-            smooth = self._smoothed(graph, 4 if self.k == "auto" else int(self.k))
-            points = F.normalize((smooth - smooth.mean(0)) @ self._axes(smooth, 32)[0])
-            self.settings_["n_clusters"] = clustering.choose_n_clusters(points, self.seed_)
+            order = 4 if self.k == "auto" else int(self.k)
+            scores = smoother.power(values @ _axes(values, smoother, order, 32)[0], order)
+            self.settings_["n_clusters"] = clustering.choose_n_clusters(
+                F.normalize(scores - scores.mean(0)), self.seed_
+            )
         if self.k == "auto":
-            self.settings_["k"] = self._choose_order(graph, runtime)
-        smooth = self._smoothed(graph, self.settings_["k"])
-        self.projection_ = self._projection(smooth).numpy()
-        self.embedding_ = (smooth @ as_tensor(self.projection_)).numpy()
+            self.settings_["k"] = self._choose_order(graph, values, smoother, runtime)
+        axes, lengths = _axes(values, smoother, self.settings_["k"], self.settings_["n_clusters"])
+        # This takes X̄ to its leading left singular vectors. Those that are rounding noise become zeros.
+        self.projection_ = (axes * torch.where(lengths > 1e-5 * lengths[0], 1 / lengths, 0)).numpy()
+        self.embedding_ = self._embed(graph)
 
     def _embed(self, graph: Graph) -> np.ndarray:
-        return (self._smoothed(graph, self.settings_["k"]) @ as_tensor(self.projection_)).numpy()
+        scores = Values(scaled_inputs(graph, self.scaling_)) @ as_tensor(self.projection_)
+        return Filter(graph.adjacency, radius=2.0).power(scores, self.settings_["k"], scores).numpy()
 
-    def _choose_order(self, graph: Graph, runtime: Runtime) -> int:
+    def _choose_order(self, graph: Graph, values: Values, smoother: Filter, runtime: Runtime) -> int:
         count, tightest, best = self.settings_["n_clusters"], np.inf, -np.inf
-        first = self._smoothed(graph, 1)
-        left = first @ self._axes(first, count + 10)[0]
-        for order, smooth in enumerate(islice(self._orders(graph), 1, MOST_HOPS + 1), 1):
+        wide = graph.n_features > WIDEST
+        smooth = values @ torch.randn(graph.n_features, WIDEST // 4) if wide else stacked(values.dense, len(values))
+        left = smoother.power(values @ _axes(values, smoother, 1, count + 10)[0])
+        for order in range(1, MOST_HOPS + 1):
+            smooth = smoother.power(smooth)
             # One more hop moves the singular vectors little, so a step of subspace iteration keeps up with them.
             right = torch.linalg.qr((left.T @ smooth).T).Q
             left = torch.linalg.svd(smooth @ right, full_matrices=False).U
@@ -76,30 +83,18 @@ class AGC(Clusterer):
             tightest, best = distance, max(best, modularity)
         return MOST_HOPS
 
-    def _orders(self, graph: Graph) -> Iterator[Tensor]:
-        """X̄ for k = 0, 1, 2 and so on."""
-        features, smoother = scaled_inputs(graph, self.scaling_), SparseMatrix(smoothing_filter(graph.adjacency, 2.0))
-        smooth = as_tensor(features.toarray() if isinstance(features, sp.csr_matrix) else features)
-        while True:
-            yield smooth
-            smooth = smoother.times(smooth)
 
-    def _smoothed(self, graph: Graph, order: int) -> Tensor:
-        return next(islice(self._orders(graph), order, None))
-
-    def _axes(self, smooth: Tensor, count: int) -> tuple[Tensor, Tensor]:
-        _, values, axes = randomized_svd(smooth.numpy(), count, random_state=self.seed_)
-        return as_tensor(axes.T), as_tensor(values)
-
-    def _projection(self, smooth: Tensor) -> Tensor:
-        """The matrix that takes X̄ to its leading left singular vectors. Those that are rounding noise become zeros."""
-        axes, values = self._axes(smooth, self.settings_["n_clusters"])
-        return axes * torch.where(values > 1e-5 * values[0], 1 / values, 0)
+def _axes(values: Values, smoother: Filter, order: int, count: int) -> tuple[Tensor, Tensor]:
+    """The leading right singular vectors and values of X̄, by subspace iteration on its factors."""
+    left = torch.randn(len(values), count + 10)
+    for _ in range(PASSES):
+        right = torch.linalg.qr(values.transposed_times(smoother.power(left, order))).Q
+        left, lengths, turn = torch.linalg.svd(smoother.power(values @ right, order), full_matrices=False)
+    return right @ turn[:count].T, lengths[:count]
 
 
 def distance_within(points: Tensor, labels: Tensor) -> float:
     """The mean over clusters of the mean squared distance between two members, from sums and with no pairs formed."""
-    members = F.one_hot(labels.unique(return_inverse=True)[1]).T.float()
-    members /= members.sum(1, keepdim=True)
-    squares = members @ torch.linalg.vector_norm(points, dim=1).square()
-    return float(2 * (squares - (members @ points).square().sum(1)).mean())
+    groups = labels.unique(return_inverse=True)[1]
+    squares = clustering.means(torch.linalg.vector_norm(points, dim=1, keepdim=True).square(), groups)[0]
+    return float(2 * (squares[:, 0] - clustering.means(points, groups)[0].square().sum(1)).mean())

@@ -66,6 +66,8 @@ class ClusteringAutoencoder(Learner):
         beta = self.beta if self.epoch >= self.warmup else 0.0
         reconstruction, divergence = self.terms(batch, bool(beta))
         loss = self.alpha * reconstruction
+        if self.ranks.size > 1 and not beta:
+            loss = loss + 0 * self.head.slots.sum()  # DDP waits for a gradient of every parameter
         return {
             "loss": loss.add(divergence, alpha=beta) if beta else loss,
             "reconstruction": reconstruction,
@@ -101,9 +103,11 @@ class ClusteringAutoencoder(Learner):
         count = (
             clustering.choose_n_clusters(points - points.mean(0), self.seed) if self.choose_count else self.head.count
         )
-        centres = clustering.mixture(points, clustering.kmeans(points, count, self.seed), 30)[0]
+        centres = clustering.without_strays(points, count, self.seed)
         self.head.start_from(self.ranks.agreed(centres))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         """Weight decay guards the reconstruction against overfitting, so it rises and falls with α."""
         optimizer.param_groups[0]["weight_decay"] = self.alpha * self.weight_decay
+        if not self.pending[-1]["beta"]:
+            self.head.slots.grad = None
