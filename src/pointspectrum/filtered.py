@@ -64,6 +64,7 @@ class FilteredFeatures(nn.Module):
             return
         share = np.full(self.shape[0], 1 / self.shape[0], np.float32)
         for _ in range(hops):
+            assert smoother is not None
             share = smoother @ share
         self.register_buffer("column_means", torch.from_numpy(share @ features), persistent=False)
         if hops:

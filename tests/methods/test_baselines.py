@@ -96,6 +96,14 @@ def test_ppmi_in_blocks_matches_the_dense_definition(monkeypatch):
     np.testing.assert_allclose(dngr.ppmi(CLUB.adjacency, 6, 0.9).sum(1).A1, np.sort(wanted)[:, -3:].sum(1), atol=1e-4)
 
 
+def test_a_large_graphs_ppmi_from_walks_approaches_the_exact_one(monkeypatch, enlarge):
+    exact = dngr.ppmi(CLUB.adjacency, 6, 0.8).toarray()
+    enlarge(16)
+    monkeypatch.setattr(dngr, "CONTEXTS", 60_000)
+    torch.manual_seed(0)
+    np.testing.assert_allclose(dngr.ppmi(CLUB.adjacency, 6, 0.8).toarray(), exact, atol=0.15)
+
+
 def test_dngrs_loss_is_the_squared_error_over_all_pairs():
     layer = dngr.Denoiser(CLUB.adjacency, 4, 0.0, 0.1)
     rebuilt = layer.encode() @ layer.decoder[:, :4].T + layer.decoder[:, 4]

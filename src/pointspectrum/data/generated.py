@@ -9,12 +9,12 @@ from pointspectrum.errors import InputError
 from pointspectrum.graph import Graph, pair_matrix
 
 
-def planted(nodes: int = 1_000_000, groups: int = 40, features: int = 100, seed: int = 0) -> Dataset:
-    """Equal groups with 10 edges a node, half of them inside its group, and dense features that are mostly noise."""
+def planted(nodes: int = 1_000_000, groups: int = 40, features: int = 100, seed: int = 0, degree: int = 20) -> Dataset:
+    """Equal groups with half of each node's edges inside them, and dense features that are mostly noise."""
     if not 1 <= groups <= nodes or features < 0:
         raise InputError(f"Cannot plant {groups} groups with {features} features among {nodes} nodes.")
     rng = np.random.default_rng(seed)
-    labels, adjacency = _planted_edges(nodes, groups, 10 * nodes, 0.5, rng)
+    labels, adjacency = _planted_edges(nodes, groups, degree * nodes // 2, 0.5, rng)
     graph = Graph(adjacency)
     del adjacency
     centres = 0.12 * rng.standard_normal((groups, features), np.float32)

@@ -43,7 +43,7 @@ class Values:
     def dense(self, rows: Any) -> Tensor:
         """A copy of the rows, which the caller may change."""
         block = self[rows]
-        block = block.toarray() if self.sparse else block if self._scaling else block.copy()
+        block = block.toarray() if isinstance(block, sp.csr_matrix) else block if self._scaling else block.copy()
         return torch.from_numpy(block).contiguous().to(self.device)
 
     def __matmul__(self, weight: Tensor) -> Tensor:

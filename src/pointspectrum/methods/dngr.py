@@ -9,11 +9,13 @@ import torch
 from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
+from pointspectrum.blocks import is_large, spans
 from pointspectrum.graph import Graph, Matrix
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.methods.needs import need_memory
 from pointspectrum.methods.rules import Rule, number, whole
 from pointspectrum.nn.convolutions import NodeFeatures, glorot_weight
+from pointspectrum.nn.sampling import Walker
 from pointspectrum.sparse import SparseMatrix
 from pointspectrum.training.learner import Learner, Terms
 from pointspectrum.training.runtime import Runtime
@@ -86,9 +88,12 @@ def ppmi(adjacency: sp.csr_matrix, steps: int, alpha: float) -> sp.csr_matrix:
             visits += here
         return visits
 
+    popularity = surf(torch.ones(n_nodes, 1))
+    popularity = (popularity / popularity.sum()).clamp_(min=1e-30)
+    if is_large(n_nodes) and adjacency.nnz:
+        return _sampled_ppmi(adjacency, steps, alpha, popularity.numpy().ravel())
+
     def blocks() -> Iterator[sp.csr_matrix]:
-        popularity = surf(torch.ones(n_nodes, 1))
-        popularity = (popularity / popularity.sum()).clamp_(min=1e-30)
         for nodes in torch.arange(n_nodes).split(BLOCK):
             own = (nodes, torch.arange(len(nodes)))
             visits = surf(torch.zeros(n_nodes, len(nodes)).index_put_(own, torch.tensor(1.0)))
@@ -100,6 +105,26 @@ def ppmi(adjacency: sp.csr_matrix, steps: int, alpha: float) -> sp.csr_matrix:
             yield block.sorted_indices()
 
     return sp.vstack(list(blocks()), "csr")
+
+
+def _sampled_ppmi(adjacency: sp.csr_matrix, steps: int, alpha: float, popularity: np.ndarray) -> sp.csr_matrix:
+    """`ppmi` with each row of R estimated from a few walks, so that the time grows with the nodes, not their square."""
+    walker, walks, hops = Walker(adjacency), max(1, CONTEXTS // steps), np.arange(1, steps + 1)
+    # The weight of (D⁻¹A)ᵗ in R, as a share of a row's total.
+    shares = (alpha**hops * (1 + (1 - alpha) * (steps - hops)) / (steps * walks)).astype(np.float32)
+    blocks = []
+    for span in spans(len(popularity)):
+        starts = torch.arange(span.start, span.stop).repeat_interleave(walks)
+        at = starts
+        visited = torch.stack([at := walker(at, 1) for _ in hops], 1)
+        weights = (shares * (visited != starts[:, None]).numpy()).ravel()
+        parts = (weights, visited.numpy().ravel(), np.arange(0, len(weights) + 1, walks * steps))
+        block = sp.csr_matrix(parts, (span.stop - span.start, len(popularity)))
+        block.sum_duplicates()
+        block.data = np.log((block.data / popularity[block.indices]).clip(1))
+        block.eliminate_zeros()
+        blocks.append(block)
+    return sp.vstack(blocks, "csr")
 
 
 class Denoiser(Learner):

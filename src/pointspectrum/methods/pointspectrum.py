@@ -156,37 +156,14 @@ class PointSpectrum(Clusterer):
 
     def _fit(self, graph: Graph, runtime: Runtime) -> None:
         assert graph.features is not None
-        self.scaling_ = fit_scaling(graph.features, idf=False, balanced=self.features_balanced)
-        batch = self.settings_["batch_size"] = self._batch_size(graph)
-        self.basis_: np.ndarray | None = None
         runtime.progress("filtering", 0, 1)
+        self.settings_["batch_size"] = self._batch_size(graph)
+        self.scaling_ = fit_scaling(graph.features, idf=False, balanced=self.features_balanced)
+        self.basis_: np.ndarray | None = None
         data = FilteredGraph(self._filtered(graph, runtime, resolve_device(self.device), fitting=True))
         self.gain_ = DEVIATION / max(data.features.deviation(), 1e-3)
         data.features.rescale(self.gain_)
-        choose = self.n_clusters == "auto"
-        encoder = build_encoder(self.encoder, data.features.shape[1], self.dim, self.depth)
-        layers = 1 + sum(isinstance(part, torch.nn.ReLU) for part in encoder.modules())
-        warmup = self.settings_["warmup"] = min(
-            WARMUP * layers if self.warmup is None else self.warmup, self.epochs - 1
-        )
-        dropout = Dropout(self.dropout, (graph.n_nodes if batch == "full" else 4 * batch) * self.dim)
-        ranks = Ranks.of(runtime)
-        if batch == "full":
-            decoder: torch.nn.Module = PairwiseDecoder(graph.adjacency, ranks.part(graph.n_edges), ranks.size)
-            kind: Any = partial(ClusteringAutoencoder, n_nodes=graph.n_nodes, permute=self.permute)
-        else:
-            decoder, kind = PairSampler(graph.adjacency, batch), BatchedAutoencoder
-        learner = kind(
-            encoder,
-            dropout,
-            decoder,
-            HEADS[self.clusternet](MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
-            lr=self.lr,
-            weight_decay=self.weight_decay * DECAY_EDGES / max(graph.n_edges, DECAY_EDGES),
-            warmup=warmup,
-            update_interval=self.update_interval,
-            choose_count=choose,
-        )
+        learner = self._learner(graph, data.features.shape[1], Ranks.of(runtime))
         snapshots = Snapshots(self.snapshots, self.epochs)
         callbacks = [
             WeightSchedule("alpha", self.alpha_schedule, self.alpha, self.epochs),
@@ -204,6 +181,30 @@ class PointSpectrum(Clusterer):
         self.embedding_ = z.cpu().numpy()
         self.weights_: dict[str, np.ndarray] = weights_of(learner.encoder)
         self.centres_ = learner.head.centres.detach().cpu().numpy()
+
+    def _learner(self, graph: Graph, n_features: int, ranks: Ranks) -> ClusteringAutoencoder:
+        choose, batch = self.n_clusters == "auto", self.settings_["batch_size"]
+        encoder = build_encoder(self.encoder, n_features, self.dim, self.depth)
+        layers = 1 + sum(isinstance(part, torch.nn.ReLU) for part in encoder.modules())
+        self.settings_["warmup"] = min(WARMUP * layers if self.warmup is None else self.warmup, self.epochs - 1)
+        dropout = Dropout(self.dropout, (4 * batch if self._in_batches() else graph.n_nodes) * self.dim)
+        decoder: Any
+        if self._in_batches():
+            decoder, kind = PairSampler(graph.adjacency, batch), partial[Any](BatchedAutoencoder)
+        else:
+            decoder = PairwiseDecoder(graph.adjacency, ranks.part(graph.n_edges), ranks.size)
+            kind = partial(ClusteringAutoencoder, n_nodes=graph.n_nodes, permute=self.permute)
+        return kind(
+            encoder,
+            dropout,
+            decoder,
+            HEADS[self.clusternet](MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
+            lr=self.lr,
+            weight_decay=self.weight_decay * DECAY_EDGES / max(graph.n_edges, DECAY_EDGES),
+            warmup=self.settings_["warmup"],
+            update_interval=self.update_interval,
+            choose_count=choose,
+        )
 
     def _batch_size(self, graph: Graph) -> int | str:
         if self.batch_size == "auto":

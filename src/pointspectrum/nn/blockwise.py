@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from pointspectrum.blocks import sample
+from pointspectrum.blocks import sample, spans
 from pointspectrum.errors import InputError
 from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.nn.encoders.cnn import NodeConvolution
 from pointspectrum.nn.layers import Features, Transmission
-from pointspectrum.rows import stacked, summed
+from pointspectrum.rows import stacked
 
 PROBES = 4096
 
@@ -26,9 +26,11 @@ class Blockwise(nn.Module):
     def __init__(self, encoder: nn.Module) -> None:
         super().__init__()
         self.layers = nn.ModuleList(encoder if isinstance(encoder, nn.Sequential) else [encoder])
-        self.deep = [place for place, layer in enumerate(self.layers) if place and isinstance(layer, Transmission)]
-        for place in self.deep:
-            self.register_buffer(f"offset{place}", torch.zeros(self.layers[place].weight.shape[0]))
+        self.deep = []
+        for place, layer in enumerate(self.layers):
+            if place and isinstance(layer, Transmission):
+                self.deep.append(place)
+                self.register_buffer(f"offset{place}", torch.zeros(len(layer.weight)))
         self._probes: Tensor | None = None
 
     def forward(self, features: FilteredFeatures, nodes: Nodes) -> Tensor:
@@ -49,7 +51,7 @@ class Blockwise(nn.Module):
         """Make the deep transmission layers' means exact for the weights as they stand."""
         n_nodes = features.shape[0]
         for place in self.deep:
-            total = summed(lambda span, place=place: self._output(place, features, span).sum(0), n_nodes)  # type: ignore[misc]
+            total = torch.stack([self._output(place, features, span).sum(0) for span in spans(n_nodes)]).sum(0)
             self._offset(place).copy_(total / n_nodes - self._probed(place, features))
 
     @torch.no_grad()

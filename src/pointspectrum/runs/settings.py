@@ -135,7 +135,7 @@ def _check_values(values: dict[str, Any], choices: Mapping[str, str]) -> None:
             raise InputError(f"trainer=ddp trains {' and '.join(methods)}, not method={choices['method']}.")
     if choices["dataset"] == "large":
         for key, value in _given(
-            {key: values["dataset"][key] for key in ("nodes", "groups", "features", "seed")}
+            {key: values["dataset"][key] for key in ("nodes", "groups", "degree", "features", "seed")}
         ).items():
             require(f"dataset.{key}", value, type(value) is int and value >= 0, "a whole number, written in digits")
     for part, value in _given(values["split"]).items():

@@ -265,3 +265,21 @@ def test_pandas_categories_are_categories():
     nodes = pd.DataFrame({"floor": pd.Categorical([5, 5, 9]), "age": pd.cut([20, 30, 70], [0, 50, 99])})
     graph = Graph.from_frames([(0, 1), (1, 2)], nodes)
     assert graph.feature_names == ["floor = 5", "floor = 9", "age = (0, 50]", "age = (50, 99]"]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_large_npy_file_is_mapped_whatever_the_limit_on_files(tmp_path, monkeypatch, enlarge, dtype):
+    enlarge()
+    monkeypatch.setattr("pointspectrum.data.reading.contents._MAPPED_BYTES", 1000)
+    monkeypatch.setattr("pointspectrum.data.reading.limits.FILE_BYTES", 1000)
+    edges, file, matrix = tmp_path / "e.csv", tmp_path / "x.npy", np.arange(900).reshape(300, 3).astype(dtype)
+    edges.write_text("0,1\n1,299\n")
+    np.save(file, matrix)
+    np.testing.assert_array_equal(read_dataset(edges, features=file).graph.features, matrix)
+    matrix[200, 1] = np.nan
+    np.save(file, matrix)
+    with pytest.raises(InputError, match="row 200, column 1"):
+        read_dataset(edges, features=file)
+    np.save(file, matrix.astype(object))
+    with pytest.raises(InputError, match="Python objects"):
+        read_dataset(edges, features=file)

@@ -37,6 +37,7 @@ _TEXTUAL = {
 }
 ARCHIVE_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _CHUNK = 1 << 24
+_MAPPED_BYTES = 1 << 28
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Contents:
     name: str
     data: bytes
     format: str
+    path: Path | None = None  # of a large .npy file, which is mapped and has no `data`
 
     def utf8(self, encoding: str | None) -> bytes:
         """Plain ASCII, which most large files are, needs no copy."""
@@ -79,8 +81,11 @@ def load(path: FilePath) -> Contents:
     file = Path(path).expanduser()
     name = file.name
     try:
-        limits.check(name, file.stat().st_size, limits.FILE_BYTES, "bytes")
+        size = file.stat().st_size
         with file.open("rb") as stream:
+            if size > _MAPPED_BYTES and re.match(_BINARY["npy"], stream.peek(8)):
+                return Contents(name, b"", "npy", file)
+            limits.check(name, size, limits.FILE_BYTES, "bytes")
             data = _read_within_limit(stream, name)
     except OSError as error:
         raise InputError(f"Cannot open {file.absolute()}: {error.strerror}.") from error

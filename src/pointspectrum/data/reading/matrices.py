@@ -26,7 +26,7 @@ def read_matrix(contents: Contents) -> Array:
     """A two-dimensional array of real numbers. Pickled objects are never loaded."""
     name = contents.name
     with parsing(name, "a matrix of numbers", *_DAMAGE, *ARCHIVE_DAMAGE):
-        readers = {"matrix market": _matrix_market, "npz": _npz, "npy": lambda file: _npy(name, file.data)}
+        readers = {"matrix market": _matrix_market, "npz": _npz, "npy": _whole_npy}
         matrix = readers[contents.format](contents)
     if matrix.dtype.kind not in "biuf" or matrix.ndim not in (1, 2) or 0 in matrix.shape:
         raise InputError(f"{name} must hold a matrix of real numbers; it holds {matrix.dtype} of shape {matrix.shape}.")
@@ -44,6 +44,12 @@ def _matrix_market(contents: Contents) -> Array:
     if entries > len(data):
         raise InputError(f"{contents.name} is cut short: it declares {entries:,} entries in {layout} layout.")
     return scipy.io.mmread(io.BytesIO(data))
+
+
+def _whole_npy(contents: Contents) -> np.ndarray:
+    if contents.path:
+        return np.asarray(np.load(contents.path, mmap_mode="r", allow_pickle=False))
+    return _npy(contents.name, contents.data)
 
 
 def _npy(name: str, data: bytes) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from pointspectrum.blocks import allocate, spans
 from pointspectrum.data.reading import cells, identity, joining, limits, matrices
 from pointspectrum.data.reading.contents import FilePath, load
 from pointspectrum.data.reading.edges import Edges
@@ -137,11 +138,16 @@ def with_feature_file(nodes: Nodes, path: FilePath) -> tuple[Nodes, Matrix]:
 
 def _finite(name: str, matrix: matrices.Array) -> Matrix:
     with np.errstate(over="ignore"):
-        matrix = matrix.astype(np.float32, copy=False)
+        if not isinstance(matrix, np.ndarray):
+            matrix = matrix.astype(np.float32, copy=False)
+        elif matrix.dtype != np.float32 or not matrix.flags.c_contiguous:
+            matrix, typed = allocate(matrix.shape), matrix
+            matrix[:] = typed
     if isinstance(matrix, np.ndarray):
-        bad = np.argwhere(~np.isfinite(matrix))
+        found = (np.argwhere(~np.isfinite(matrix[span])) + np.array([span.start, 0]) for span in spans(len(matrix)))
+        bad = next(filter(len, found), np.empty(0))
     else:
         bad = np.column_stack(matrix.coords)[~np.isfinite(matrix.data)]
     if len(bad):
         raise InputError(f"{name}, row {bad[0, 0]}, column {bad[0, 1]} (counting from 0), is infinite or NaN.")
-    return np.ascontiguousarray(matrix) if isinstance(matrix, np.ndarray) else sp.csr_matrix(matrix)
+    return matrix if isinstance(matrix, np.ndarray) else sp.csr_matrix(matrix)
