@@ -17,7 +17,7 @@ test-slurm: $(INSTALLED)
 
 # Wants a quiet machine. ROWS="gae link" keeps the rows whose names hold one of the words.
 bench: peers
-	PYTHONPATH=.peers $(BIN)/python benchmarks/table.py $(ROWS)
+	PYTHONPATH=$(CURDIR)/.peers $(BIN)/python benchmarks/table.py $(ROWS)
 
 # The peers go beside the environment and not into it. They share its torch, so both sides run the same kernels.
 peers: .peers/.installed

@@ -1,7 +1,7 @@
 """Time and memory on `dataset=large`, each case in a process of its own.
 
 python benchmarks/scale.py run method=auto dataset.nodes=10000,100000,1000000 [--report]
-PYTHONPATH=.peers python benchmarks/scale.py ssgc [--nodes 1000000] [--repeats 3]
+PYTHONPATH=$PWD/.peers python benchmarks/scale.py ssgc [--nodes 1000000] [--repeats 3]
 
 `run` makes a whole run for each combination of the values. "Peak" is the resident memory. "Held" leaves out the
 pages of mapped files, which the system takes back when it needs them; it is sampled twenty times a second.

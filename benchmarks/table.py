@@ -1,7 +1,7 @@
 """Time every method and task, reading, saving, reporting and start-up, and print one Markdown table.
 
 make bench
-PYTHONPATH=.peers python benchmarks/table.py [gae link ...] [--sizes small large] [--only python command peer]
+PYTHONPATH=$PWD/.peers python benchmarks/table.py [gae link ...] [--sizes small large] [--only python command peer]
 
 The small graph is Cora. The large one is `dataset=large` with 100,000 nodes, where the baselines and their peers
 train for five epochs. A row's command is a whole run with a cold cache: imports, the fit, wandb and every file.

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from pointspectrum.imports import uncollected
+
 # Names load on first use: torch and Lightning take seconds to import, and `--help` needs neither.
 _HOMES = {
     "Dataset": "data.dataset",
@@ -24,6 +26,7 @@ _HOMES = {
 }
 
 
+@uncollected()
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,7 @@ def spans(n_rows: int) -> list[slice]:
     return [slice(start, min(start + step, n_rows)) for start in range(0, max(n_rows, 1), step)]
 
 
+@lru_cache(4)
 def sample(n_rows: int, count: int) -> slice | np.ndarray:
     """All the rows, or a fixed random `count` of them in order. A stride could follow a period in the data."""
     return slice(0, n_rows) if n_rows <= count else np.sort(np.random.default_rng(0).choice(n_rows, count, False))

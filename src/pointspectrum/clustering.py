@@ -10,6 +10,7 @@ from torch import Tensor
 from pointspectrum import blocks
 
 SAMPLE = 4096
+REFINED = 1 << 15  # points that settle the winning restart
 MOST_CLUSTERS = 64
 BLOCK = 1 << 16
 MOST_CENTRES = 1024  # over all restarts, or to merge: both cost more than they gain beyond this
@@ -43,7 +44,7 @@ def kmeans(points: Tensor, n_clusters: int, seed: int, restarts: int = 16) -> Te
     while len(centres) > 1:
         centres, fit = _lloyd(sample, centres, 8)
         centres = centres[fit.topk(max(1, len(centres) // 4)).indices]
-    return refined(sampled(points, 4 * BLOCK, generator), centres[0] + mean)
+    return refined(sampled(points, max(REFINED, 200 * n_clusters), generator), centres[0] + mean)
 
 
 def refined(points: Tensor, centres: Tensor, steps: int = 30) -> Tensor:

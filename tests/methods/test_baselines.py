@@ -140,14 +140,15 @@ def test_the_adversary_moves_the_embedding_towards_the_prior():
     assert abs(np.log(strong.std())) < abs(np.log(weak.std())) / 2
 
 
-def test_dgis_loss_and_gradients_match_pygs():
+@pytest.mark.parametrize("dim", [4, 6])
+def test_dgis_loss_and_gradients_match_pygs(dim):
     pyg = pytest.importorskip("torch_geometric")
-    encoder, order = dgi.InfomaxEncoder(5, 6), torch.randperm(34)
+    encoder, order = dgi.InfomaxEncoder(5, dim), torch.randperm(34)
     encoder.bias.data.normal_()
     learner = dgi.Infomax(encoder, INPUTS, 0.1, 1)
     ours = learner.objective(*encoder.real_and_fake(*INPUTS, order))["loss"]
 
-    peer = pyg.nn.DeepGraphInfomax(6, nn.Identity(), None, None)
+    peer = pyg.nn.DeepGraphInfomax(dim, nn.Identity(), None, None)
     peer.weight.data = learner.bilinear.weight.data[0]
     operator, x = torch.tensor(renormalised(CLUB.adjacency).toarray()), torch.tensor(X)
     real, fake = (F.prelu(operator @ rows @ encoder.weight + encoder.bias, encoder.slope) for rows in (x, x[order]))

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from pointspectrum import clustering
+from pointspectrum.blocks import is_large, sample
 from pointspectrum.data.values import Values
 from pointspectrum.graph import Graph
 from pointspectrum.methods.clusterer import Clusterer
@@ -23,6 +24,7 @@ from pointspectrum.training.runtime import Runtime
 MOST_HOPS = 60
 WIDEST = 2048  # with more features, k is searched for on a random projection, which keeps the distances
 PASSES = 6
+SAMPLE = 5000  # nodes that place the centres while k is searched for
 
 
 class AGC(Clusterer):
@@ -69,12 +71,13 @@ class AGC(Clusterer):
         smooth = values @ torch.randn(graph.n_features, WIDEST // 4) if wide else stacked(values.dense, len(values))
         left = smoother.power(values @ _axes(values, smoother, 1, count + 10)[0])
         for order in range(1, MOST_HOPS + 1):
-            smooth = smoother.power(smooth)
+            smooth = smoother.power(smooth, out=smooth if is_large(len(smooth)) else None)
             # One more hop moves the singular vectors little, so a step of subspace iteration keeps up with them.
             right = torch.linalg.qr((left.T @ smooth).T).Q
             left = torch.linalg.svd(smooth @ right, full_matrices=False).U
             points = left[:, :count].contiguous()
-            labels = clustering.nearest(points, clustering.kmeans(points, count, self.seed_))
+            some = points[sample(len(points), max(SAMPLE, 100 * count))]
+            labels = clustering.nearest(points, clustering.kmeans(some, count, self.seed_))
             distance = distance_within(smooth, labels)
             runtime.progress("choosing k", order, MOST_HOPS)
             modularity = cohesion(graph.adjacency, labels.numpy())["modularity"]

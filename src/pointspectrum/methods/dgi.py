@@ -66,6 +66,10 @@ class InfomaxEncoder(nn.Module):
 
     def real_and_fake(self, x: NodeFeatures, propagation: Propagation, order: Tensor) -> tuple[Tensor, Tensor]:
         """H for X, and for the rows of X in `order`. Shuffling XW is the same as shuffling X, and spares a product."""
+        if isinstance(x.matrix, Tensor) and x.matrix.shape[1] < len(self.bias):
+            # Few dense features are narrower than XW, and propagating them needs no gradient.
+            real, fake = (propagation(rows) @ self.weight for rows in (x.matrix, x.matrix.index_select(0, order)))
+            return self.activate(real), self.activate(fake)
         projected = x @ self.weight
         return self.activate(propagation(projected)), self.activate(propagation(projected.index_select(0, order)))
 

@@ -4,13 +4,15 @@ from typing import ClassVar
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.linalg import cg
+from scipy.sparse.linalg import LinearOperator, cg
 
 from pointspectrum.data.structure import carry_over
 from pointspectrum.graph import Graph
 from pointspectrum.methods.classifier import Classifier
 from pointspectrum.spectral import laplacian
 from pointspectrum.training.runtime import Runtime
+
+TOGETHER = 8  # classes
 
 
 class LabelPropagation(Classifier):
@@ -37,10 +39,9 @@ class LabelPropagation(Classifier):
         self.prior_ = shares[taught >= 0].mean(0)
         free = np.flatnonzero((taught < 0) & (np.diff(graph.adjacency.indptr) > 0))
         system, pull = laplacian(graph)[free][:, free], graph.adjacency[free] @ shares
-        jacobi = sp.diags(1 / system.diagonal())
-        for column in range(len(self.classes_)):
-            shares[free, column] = cg(system, pull[:, column], rtol=1e-8, M=jacobi)[0]
-            runtime.progress("propagating", column + 1, len(self.classes_))
+        for start in range(0, len(self.classes_), TOGETHER):
+            runtime.progress("propagating", start, len(self.classes_))
+            shares[free, start : start + TOGETHER] = _solved(system, pull[:, start : start + TOGETHER])
         mass = shares.clip(0, out=shares)[free].sum(0)
         shares[free] *= self.prior_ / np.where(mass > 0, mass, 1)
         self.shares_ = shares / shares.sum(1, keepdims=True).clip(1e-300)
@@ -49,3 +50,12 @@ class LabelPropagation(Classifier):
         shares = carry_over(self.shares_, self.ids_, graph)
         shares[~shares.any(1)] = self.prior_
         return shares / shares.sum(1, keepdims=True)
+
+
+def _solved(system: sp.csr_matrix, columns: np.ndarray) -> np.ndarray:
+    """By conjugate gradients on all columns as one vector, so that a step reads the matrix once."""
+    shape, jacobi = (columns.size, columns.size), (1 / system.diagonal()).repeat(columns.shape[1])
+    system = system.astype(float)
+    stacked = LinearOperator(shape, lambda x: (system @ x.reshape(columns.shape)).ravel(), dtype=float)
+    scaling = LinearOperator(shape, lambda x: jacobi * x, dtype=float)
+    return cg(stacked, columns.ravel(), rtol=1e-8, M=scaling)[0].reshape(columns.shape)

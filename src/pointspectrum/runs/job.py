@@ -22,7 +22,7 @@ from pointspectrum.runs import console
 from pointspectrum.runs.folder import CHECKPOINTS, TRACEBACK, claim, locked, remove
 from pointspectrum.runs.loggers import Logger
 from pointspectrum.runs.manifest import Job
-from pointspectrum.runs.memory import free_finished_job, reuse_freed_arrays
+from pointspectrum.runs.memory import free_finished_job, load_libraries, reuse_freed_arrays
 from pointspectrum.runs.mistakes import FORESEEN, explain
 from pointspectrum.runs.peers import Peers, started_peers
 from pointspectrum.runs.results import FORMAT, RESULT, write_json
@@ -128,7 +128,8 @@ class _Runner:
 
     def _work(self, settings: Settings, result: dict[str, Any], logger: Logger) -> None:
         """Load, fit and write the files, filling in `result` on the way."""
-        # These import torch, which takes seconds: by now, everything that can be refused without it has been.
+        # This imports torch, which takes seconds: by now, everything that can be refused without it has been.
+        load_libraries(settings.method.target)
         from pointspectrum.runs.outputs import write_outputs
         from pointspectrum.runs.saved import identify
         from pointspectrum.runs.work import describe_choices, load_data, perform

@@ -2,8 +2,12 @@
 
 import ctypes
 import gc
+import os
 import platform
 from functools import cache
+from importlib import import_module
+
+from pointspectrum.imports import uncollected
 
 # The parameters of mallopt(3).
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
@@ -25,6 +29,12 @@ def free_finished_job() -> None:
 
 
 @cache
-def spare_modules_from_collection() -> None:
-    """Call once torch and Lightning are loaded: their objects would make each full collection take 0.2 s."""
-    gc.freeze()
+def load_libraries(method: str) -> None:
+    """Import what a job needs, and spare it from collection: those objects would make each full one take 0.2 s."""
+    # torch then asks for huge pages, as NumPy does, which saves a large array's page faults. It reads this once.
+    if platform.system() == "Linux":
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    with uncollected():
+        for module in ("pointspectrum.runs.outputs", "pointspectrum.runs.work", method.rpartition(".")[0]):
+            import_module(module)
+        gc.freeze()

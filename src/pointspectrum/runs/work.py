@@ -12,7 +12,6 @@ from hydra.utils import get_object
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
 from pointspectrum.runs.console import describe
-from pointspectrum.runs.memory import spare_modules_from_collection
 from pointspectrum.runs.saved import apply_saved
 from pointspectrum.runs.settings import Settings
 from pointspectrum.tasks.outcome import Outcome
@@ -48,13 +47,12 @@ def perform(settings: Settings, dataset: Dataset, runtime: Runtime) -> Outcome:
 def describe_choices(model: Any) -> str:
     """The settings that the fit chose for itself, or nothing if it chose none."""
     given = model.get_params()
-    chosen = {name: value for name, value in model.settings_.items() if name not in given or given[name] != value}
+    chosen = {name: value for name, value in model.settings_.items() if given.get(name, "auto") not in (value, None)}
     return f"Chosen from the graph: {describe(chosen, '; ')}" if chosen else ""
 
 
 def _estimator(settings: Settings, dataset: Dataset) -> Any:
     method = get_object(settings.method.target)
-    spare_modules_from_collection()
     accepted = inspect.signature(method).parameters
     if unknown := sorted(settings.method.arguments.keys() - accepted.keys()):
         raise InputError(f"method={settings.method.name} has no setting {', '.join(unknown)}.")

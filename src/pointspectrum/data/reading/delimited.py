@@ -20,6 +20,7 @@ from pointspectrum.data.reading.table import Table, column_names
 from pointspectrum.errors import InputError
 
 _SAMPLE_BYTES = 1 << 21
+_WIDE = 200  # cells; fewer of such rows show how a file is laid out
 _LONGEST_CELL = 1 << 24
 
 
@@ -126,8 +127,8 @@ def _sample(data: bytes, separator: str) -> Iterator[tuple[int, Row]]:
                 row = [" ".join(row)]
             yield line, [cell.strip() for cell in row]
             line = reader.line_num + 1
-            wanted -= bool(row) and not layout.is_comment(row)
-            if not wanted:
+            wanted -= (bool(row) and not layout.is_comment(row)) * min(1 + len(row) // _WIDE, 3)
+            if wanted <= 0:
                 break
     except csv.Error:
         return
@@ -162,7 +163,10 @@ def _regular_columns(body: bytes, separator: str, width: int, n_lines: int) -> l
     if table.num_rows != n_lines:
         return None
     pads = (pad for pad in (b" ", b"\t", b"\0") if pad != separator.encode() or b'"' in body)
-    padded = not body.isascii() or any(pad in body for pad in pads)
+    # Column names often hold spaces where no other row does.
+    top = body[: body.find(b"\n") + 1]
+    only_names = not any(cell != cell.strip(b' \t\0"') for cell in top[:-1].split(separator.encode()))
+    padded = not body.isascii() or any(body.find(pad, len(top) * only_names) >= 0 for pad in pads)
     parts, columns = table.columns[::-1], []
     del table  # so that each column's chunks are freed as it is put together
     while parts:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pointspectrum import blocks
 from pointspectrum.data.reading import cells, vectors, vocabulary
 from pointspectrum.data.reading.table import is_unnamed, plain, words
 
@@ -60,9 +61,7 @@ def kind_of(name: str, column: pa.Array, source: str, decimal: str | None) -> Ki
 
 def _sample(column: pa.Array) -> pa.Array:
     column = column.drop_null()
-    if len(column) <= _SAMPLE:
-        return column
-    return column.take(np.sort(np.random.default_rng(0).choice(len(column), _SAMPLE, replace=False)))
+    return column if len(column) <= _SAMPLE else column.take(blocks.sample(len(column), _SAMPLE))
 
 
 def _repeated_share(values: pa.Array) -> float:
