@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import Any
 
-from pointspectrum.imports import uncollected
-
 # Names load on first use: torch and Lightning take seconds to import, and `--help` needs neither.
 _HOMES = {
     "Dataset": "data.dataset",
@@ -26,7 +24,6 @@ _HOMES = {
 }
 
 
-@uncollected()
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -7,8 +7,6 @@ import platform
 from functools import cache
 from importlib import import_module
 
-from pointspectrum.imports import uncollected
-
 # The parameters of mallopt(3).
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 MIB = 1 << 20
@@ -34,7 +32,10 @@ def load_libraries(method: str) -> None:
     # torch then asks for huge pages, as NumPy does, which saves a large array's page faults. It reads this once.
     if platform.system() == "Linux":
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-    with uncollected():
+    gc.disable()
+    try:
         for module in ("pointspectrum.runs.outputs", "pointspectrum.runs.work", method.rpartition(".")[0]):
             import_module(module)
         gc.freeze()
+    finally:
+        gc.enable()
