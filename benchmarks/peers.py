@@ -46,7 +46,9 @@ def scaled(data: Data) -> Tensor:
 
 
 def nmi(data: Data, z: Tensor) -> float:
-    head = KMeansClusterHead(data.classes, backend="torch", n_init=10, random_state=0)
+    """On a million nodes PyAGC's ten torch starts take over nine minutes, so large graphs get its quickest k-means."""
+    backend, starts = ("torch", 10) if len(z) < 50_000 else ("sklearn", 1)
+    head = KMeansClusterHead(data.classes, backend=backend, n_init=starts, random_state=0)
     return agreement(data.y.numpy(), head.fit_predict(F.normalize(z.detach())).numpy())["nmi"]
 
 

@@ -3,8 +3,8 @@
 make bench
 PYTHONPATH=$PWD/.peers python benchmarks/table.py [gae link ...] [--sizes small large] [--only python command peer]
 
-The small graph is Cora. The large one is `dataset=large` with 100,000 nodes, where the baselines and their peers
-train for five epochs. A row's command is a whole run with a cold cache: imports, the fit, wandb and every file.
+The small graph is Cora. The large one is `dataset=large` with 70,000 nodes, where the baselines and their peers
+train for two epochs. A row's command is a whole run with a cold cache: imports, the fit, wandb and every file.
 """
 
 import argparse
@@ -36,7 +36,7 @@ from pointspectrum.tasks.cluster import cluster
 from pointspectrum.tasks.link import link
 
 BIN = Path(sys.executable).parent
-NODES, SHORT = 100_000, 5
+NODES, SHORT = 70_000, 2
 OURS = ("pointspectrum", "auto")
 TASKS = {"cluster": (cluster, "nmi"), "link": (link, "auc"), "classify": (classify, "accuracy")}
 METHODS = {path.stem: yaml.safe_load(path.read_text("utf-8"))["_target_"] for path in sorted(CONF.glob("method/*"))}

@@ -98,8 +98,7 @@ class _Hop:
 
     def __init__(self, adjacency: sp.csr_matrix, device: torch.device | str, radius: float, dtype: torch.dtype) -> None:
         degree = as_tensor(degrees(adjacency) + np.float32(1)).to(device)[:, None]
-        gain = 1 / (radius * degree)
-        self.scale, self.gain, self.own = degree.rsqrt(), gain.to(dtype), (gain + (1 - 1 / radius)).to(dtype)
+        self.scale, self.gain, self.kept = degree.rsqrt(), (1 / (radius * degree)).to(dtype), 1 - 1 / radius
         offsets, columns = (as_tensor(part).to(device) for part in (adjacency.indptr, adjacency.indices))
         weighted = adjacency.nnz and not adjacency.data.min() == adjacency.data.max() == 1
         values = as_tensor(adjacency.data).to(device) if weighted else None
@@ -120,7 +119,9 @@ class _Hop:
             for span, columns, offsets, values in self.blocks:
                 shares = None if values is None else values.to(dtype)
                 around = torch.embedding_bag(table, columns, offsets, False, 0, False, shares, True)[0]
-                block = torch.addcmul(around.mul_(self.gain[span]), table[span], self.own[span], out=spare[span])
+                block = torch.mul(around.add_(table[span]), self.gain[span], out=spare[span])
+                if self.kept:
+                    block.add_(table[span], alpha=self.kept)
                 if weight:
                     block.add_(start[span], alpha=weight)
             table, spare = spare, table

@@ -1,8 +1,9 @@
 """What the command line prints. The user's text is never read as markup."""
 
 import sys
+import threading
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -16,7 +17,9 @@ from rich.table import Table
 
 from pointspectrum.runs.manifest import Job, varying
 
-LINE_SECONDS = 5.0
+LINE_SECONDS = 10.0
+
+Report = Callable[[str, int, int], None]
 
 
 def say(text: str) -> None:
@@ -38,33 +41,38 @@ def short(path: Path) -> Path:
 
 
 @contextmanager
-def progress_bar(title: str = "") -> Iterator[Callable[[str, int, int], None]]:
-    """Yield a `Runtime.progress` that draws a bar on a terminal, and elsewhere writes `progress_lines`."""
+def progress_bar(title: str = "", *, drawn: bool = True) -> Iterator[Report]:
+    """Yield a `Runtime.progress`. It draws a bar on a terminal, if it may, and elsewhere writes a line now and then."""
     console = Console(stderr=True)
-    if not console.is_terminal:
-        yield progress_lines(title)
-        return
+    with _bar(console, title) if drawn and console.is_terminal else _lines(title) as report:
+        yield report
+
+
+@contextmanager
+def _bar(console: Console, title: str) -> Iterator[Report]:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    bar = Progress(*columns, console=console, transient=True, refresh_per_second=5)
-    # A task stops its clock once it is complete, so each stage's total is given a hair more.
-    task = bar.add_task(title, total=None, visible=False)
-    with bar:
+    with Progress(*columns, console=console, transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task(title, total=None, visible=False)
+        # A task stops its clock once it is complete, so each stage's total is given a hair more.
         yield lambda stage, done, total: bar.update(
             task, description=f"{title} {stage}".strip(), completed=done, total=total + 1e-6, visible=True
         )
 
 
-def progress_lines(title: str = "") -> Callable[[str, int, int], None]:
-    """A `Runtime.progress` for a log file: a line every few seconds, so a quick job writes none."""
-    began = shown = time.monotonic()
+@contextmanager
+def _lines(title: str) -> Iterator[Report]:
+    """A thread writes them, so that a stage without steps shows too. A quick job writes none."""
+    began, ended, latest = time.monotonic(), threading.Event(), deque([""], 1)
 
-    def report(stage: str, done: int, total: int) -> None:
-        nonlocal shown
-        if (now := time.monotonic()) - shown >= LINE_SECONDS:
-            complain(f"{title} {timedelta(seconds=round(now - began))} {stage} {done}/{total}".strip())
-            shown = now
+    def write() -> None:
+        while not ended.wait(LINE_SECONDS):
+            complain(f"{title} {timedelta(seconds=round(time.monotonic() - began))} {latest[0]}".strip())
 
-    return report
+    threading.Thread(target=write, daemon=True).start()
+    try:
+        yield lambda stage, done, total: latest.append(f"{stage} {done}/{total}")
+    finally:
+        ended.set()
 
 
 def show_result(result: Mapping[str, Any], folder: Path) -> None:

@@ -3,7 +3,6 @@
 import platform
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from importlib.metadata import version
@@ -168,12 +167,12 @@ class _Runner:
         self.gathered = True
         return ddp.leading(settings, self.config.trainer.devices, self.folder / CHECKPOINTS)
 
-    def _progress(self) -> AbstractContextManager[Callable[[str, int, int], None]]:
+    def _progress(self) -> AbstractContextManager[console.Report]:
         if self.alone:
             return console.progress_bar()
-        if self.hydra.runtime.choices["hydra/launcher"] == "basic":
-            return console.progress_bar(f"Job {self.folder.name}")
-        return nullcontext(console.progress_lines(f"Job {self.folder.name}"))  # Parallel bars would overlap.
+        # The bars of parallel jobs would draw over each other.
+        serial = self.hydra.runtime.choices["hydra/launcher"] == "basic"
+        return console.progress_bar(f"Job {self.folder.name}", drawn=serial)
 
 
 def _blank_result(settings: Settings, overrides: dict[str, Any]) -> dict[str, Any]:
