@@ -80,3 +80,11 @@ def test_only_the_tasks_of_srun_count_as_started(monkeypatch, variables, peers):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     assert started_peers() == peers
+
+
+def test_a_sweep_that_srun_started_twice_over_is_refused(command, monkeypatch):
+    for name, value in {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PROCID": "1", "SLURM_LOCALID": "1"}.items():
+        monkeypatch.setenv(name, value)
+    ended = command("-m", "k=1,2", *DDP)
+    assert ended.code == 1 and "Start a sweep once" in ended.err
+    assert not list(ended.folder.glob("*"))

@@ -5,11 +5,13 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
+
 from pointspectrum.runs.cli import main
 from pointspectrum.runs.manifest import read_sweep
 
 RUN = Path(__file__).resolve().parents[2] / "run.py"
-JOB = ["dataset=karate", "epochs=6000", "logger=csv", "trainer.checkpoint_seconds=0.3"]
+JOB = ["dataset=karate", "epochs=4000", "logger=csv", "trainer.checkpoint_seconds=0.3"]
 RESOURCES = ["partition=main", "cpus_per_task=1", "mem_gb=2", "timeout_min=30"]
 
 
@@ -29,11 +31,17 @@ def start_again(job, restarts):
     """A requeued job would wait two minutes."""
     shown = ("JobState=PENDING", f"Restarts={restarts}")
     wait_for(lambda: all(field in slurm("scontrol", "show", "job", job) for field in shown))
-    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+
+    def started():
+        subprocess.run(["scontrol", "update", f"JobId={job}", "StartTime=now"], capture_output=True, timeout=60)
+        return "JobState=PENDING" not in slurm("scontrol", "show", "job", job)
+
+    wait_for(started)
 
 
 def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path):
     sweep, launcher = tmp_path / "sweep", [f"hydra.launcher.{key}" for key in RESOURCES]
+    launcher.append("+hydra.launcher.additional_parameters.exclusive=true")  # so that an urgent job must pre-empt it
     command = [sys.executable, RUN, "-m", *JOB, "n_clusters=2,99", "hydra/launcher=slurm", *launcher]
     driver = subprocess.Popen([*command, f"hydra.sweep.dir={sweep}"], stderr=subprocess.PIPE, text=True)
     try:
@@ -62,3 +70,18 @@ def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path)
     assert main([*JOB, "n_clusters=2", f"hydra.run.dir={tmp_path / 'unbroken'}"]) == 0
     for name in ("clusters.csv", "history.csv", "embeddings.parquet"):
         assert (sweep / "0" / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
+
+
+def test_ddp_spans_the_tasks_of_a_job_and_a_finished_run_lets_them_go(tmp_path, monkeypatch):
+    monkeypatch.setenv("MASTER_ADDR", "127.0.0.1")
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    job = [sys.executable, RUN, "dataset=karate", "epochs=40", "method.batch_size=32", "logger=none"]
+    launcher = [f"hydra.launcher.{key}" for key in (*RESOURCES, "tasks_per_node=2")]
+    launcher.append("hydra/launcher=slurm")
+    subprocess.run([*job, "-m", "trainer=ddp", *launcher, f"hydra.sweep.dir={tmp_path}"], check=True, timeout=300)
+    assert len(list(tmp_path.glob(".submitit/*/*_log.out"))) == 2
+    assert main([*job[2:], f"hydra.run.dir={tmp_path / 'alone'}"]) == 0
+    pd.testing.assert_frame_equal(*(pd.read_csv(tmp_path / name / "history.csv") for name in ("0", "alone")), atol=1e-4)
+
+    again = slurm("srun", "--ntasks=2", *job, "trainer=ddp", f"hydra.run.dir={tmp_path / '0'}")
+    assert again.count("already finished") == 1

@@ -87,11 +87,13 @@ def test_once_the_centres_are_placed_no_step_reads_a_value_on_the_host(demo, mod
     assert reads.counts[2] > 0 or isinstance(model, ps.AutoPointSpectrum), "k-means should have been noticed"
 
 
-def test_a_distributed_fit_needs_a_process_group_and_a_method_that_can_use_it(demo):
+def test_a_distributed_fit_needs_a_process_group_a_seed_and_a_method_that_can_use_it(demo):
     with pytest.raises(ps.InputError, match="needs a process group"):
+        ps.PointSpectrum(4, random_state=0).fit(demo.graph, runtime=ps.Runtime(distributed=True))
+    with pytest.raises(ps.InputError, match="needs a random_state"):
         ps.PointSpectrum(4).fit(demo.graph, runtime=ps.Runtime(distributed=True))
     with pytest.raises(ps.InputError, match="can train with DDP"):
-        ps.GAE(4).fit(demo.graph, runtime=ps.Runtime(distributed=True))
+        ps.GAE(4, random_state=0).fit(demo.graph, runtime=ps.Runtime(distributed=True))
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")

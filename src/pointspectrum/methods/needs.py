@@ -3,15 +3,14 @@
 from importlib import import_module
 from types import ModuleType
 
-import psutil
-
+from pointspectrum.blocks import free_memory
 from pointspectrum.errors import InputError
 from pointspectrum.graph import Graph
 
 
 def need_memory(method: object, graph: Graph, floats: float) -> None:
     """Refuse the graph if the method's peak, about `floats` four-byte numbers, exceeds the memory that is free."""
-    needed, free = 4 * floats, psutil.virtual_memory().available
+    needed, free = 4 * floats, free_memory()
     if needed > free:
         raise InputError(
             f"{type(method).__name__} would need about {needed / 1e9:,.1f} GB for these {graph.n_nodes:,} nodes and "

@@ -122,12 +122,10 @@ def _group(store: dist.Store, peers: Peers, on_gpu: bool) -> Iterator[None]:
 
 def _meeting_place(peers: Peers) -> dist.Store:
     """The store of processes that srun or torchrun started. torchrun serves one itself."""
-    slurm = "TORCHELASTIC_RUN_ID" not in os.environ
-    address = SLURMEnvironment() if slurm else None
-    host, port = (
-        (address.main_address, address.main_port) if address else map(os.getenv, ("MASTER_ADDR", "MASTER_PORT"))
-    )
-    return dist.TCPStore(str(host), int(str(port)), peers.size, slurm and peers.rank == 0, MEETING)
+    variables = os.environ
+    host = variables.get("MASTER_ADDR") or SLURMEnvironment.resolve_root_node_address(variables["SLURM_STEP_NODELIST"])
+    port = int(variables.get("MASTER_PORT") or 15_000 + int(variables["SLURM_JOB_ID"]) % 10_000)
+    return dist.TCPStore(host, port, peers.size, peers.rank == 0 and "TORCHELASTIC_RUN_ID" not in variables, MEETING)
 
 
 @contextmanager

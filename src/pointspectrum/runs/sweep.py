@@ -18,6 +18,7 @@ from pointspectrum.runs.folder import JOB, holds_other_work, locked
 from pointspectrum.runs.grid import Point, grid_points, parse_axes, written_overrides
 from pointspectrum.runs.launching import launch
 from pointspectrum.runs.manifest import Job, Manifest
+from pointspectrum.runs.peers import started_peers
 from pointspectrum.runs.results import RESULT
 from pointspectrum.runs.settings import Settings, UnusableKeyError, read_settings
 
@@ -79,6 +80,8 @@ class Driver:
             OmegaConf.masked_copy(whole, [key for key in whole if key != "hydra"]),
             whole.hydra.runtime.choices,
         )
+        if choices["trainer"] == "ddp" and started_peers():
+            raise InputError("Start a sweep once, without srun or torchrun. hydra/launcher=slurm can span nodes.")
         OmegaConf.set_struct(config, True)
         for key in point.keys() - groups.keys():
             OmegaConf.update(config, key, point[key])
