@@ -1,6 +1,6 @@
-"""Scores of the paper's model and of `auto`, in percent, as mean ± deviation over seeds.
+"""Scores of `auto`, in percent, as mean ± deviation over seeds.
 
-python benchmarks/quality.py paper | suite | count | misleading | links | ablation  [SEEDS]
+python benchmarks/quality.py suite | count | misleading | links | ablation  [SEEDS]
 python benchmarks/quality.py featureless SEEDS FOLDER   FOLDER holds lastfm_asia, snap_email_eu_core and gml_football
 """
 
@@ -12,7 +12,6 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-import yaml
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.metrics import roc_auc_score
@@ -22,7 +21,6 @@ from sklearn.preprocessing import normalize
 import pointspectrum as ps
 from pointspectrum import clustering
 from pointspectrum.data.generated import planted
-from pointspectrum.files import CONF
 from pointspectrum.methods.auto import estimator, selftraining, smoothing
 from pointspectrum.metrics import agreement
 from pointspectrum.tasks.link import link
@@ -52,15 +50,6 @@ def nmi(dataset: ps.Dataset, clusters: np.ndarray) -> float:
 
 def auto(dataset: ps.Dataset, seed: int) -> estimator.AutoPointSpectrum:
     return ps.AutoPointSpectrum(dataset.n_classes, random_state=seed).fit(dataset.graph)
-
-
-def paper(seeds: int) -> None:
-    def measure(dataset: ps.Dataset, seed: int) -> list[float]:
-        table5 = yaml.safe_load((CONF / "dataset" / f"{dataset.name}.yaml").read_text("utf-8"))["table5"]
-        model = ps.PointSpectrum(dataset.n_classes, random_state=seed, **table5).fit(dataset.graph)
-        return list(agreement(dataset.labels, model.labels_).values())
-
-    table("ACC | NMI | ARI | F1", CITATION, seeds, measure)
 
 
 def suite(seeds: int) -> None:
@@ -124,7 +113,7 @@ def ablation(seeds: int) -> None:
     parts = {
         "nothing": nullcontext(),
         "TF-IDF": patch.object(estimator, "fit_scaling", lambda x, **given: scaling(x, **given | {"idf": False})),
-        "the check of the edges": patch.object(estimator, "choose_sources", lambda *given: choose(*given[:3], True)),
+        "the check of the edges": patch.object(estimator, "choose_sources", lambda *given: choose(*given[:2], True)),
         "graph-aware directions": patch.object(estimator, "leading_directions", lambda *a: directions(*a[:2])),
         "training": patch.object(estimator, "fit_encoder", lambda *given: encoder(*given[:4], 0, given[5])),
         "the filter after the encoder": patch.object(smoothing, "MOST_HOPS", 0),
@@ -150,5 +139,5 @@ def ablation(seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    commands = {each.__name__: each for each in (paper, suite, count, misleading, featureless, links, ablation)}
+    commands = {each.__name__: each for each in (suite, count, misleading, featureless, links, ablation)}
     commands[sys.argv[1]](int(sys.argv[2]) if sys.argv[2:] else 10, *sys.argv[3:])

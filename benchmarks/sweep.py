@@ -32,7 +32,7 @@ def timed(arguments: list[str], code: int = 0) -> tuple[float, float]:
 
 
 def answers() -> None:
-    for arguments, code in ((["--help"], 0), (["epoch=3"], 1), (["k=-1"], 1), ([*GRID, "method.lrr=1"], 1)):
+    for arguments, code in ((["epoch=3"], 1), (["k=-1"], 1), ([*GRID, "method.lrr=1"], 1)):
         seconds = [timed(arguments, code)[0] for _ in range(5)]
         print(f"{' '.join(arguments)}: {mean(seconds):.2f} ± {stdev(seconds):.2f} s")
 
