@@ -1,7 +1,8 @@
 """PointSpectrum (Poiitis, Sermpezis and Vakali, 2021): a filter, an equivariant encoder, a decoder and ClusterNet."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -188,16 +189,15 @@ class PointSpectrum(Clusterer):
         layers = 1 + sum(isinstance(part, torch.nn.ReLU) for part in encoder.modules())
         self.settings_["warmup"] = min(WARMUP * layers if self.warmup is None else self.warmup, self.epochs - 1)
         dropout = Dropout(self.dropout, (4 * batch if self._in_batches() else graph.n_nodes) * self.dim)
-        decoder: Any
+        build: Callable[..., ClusteringAutoencoder]
         if self._in_batches():
-            decoder, kind = PairSampler(graph.adjacency, batch), partial[Any](BatchedAutoencoder)
+            build = partial(BatchedAutoencoder, encoder, dropout, PairSampler(graph.adjacency, batch))
         else:
             decoder = PairwiseDecoder(graph.adjacency, ranks.part(graph.n_edges), ranks.size)
-            kind = partial(ClusteringAutoencoder, n_nodes=graph.n_nodes, permute=self.permute)
-        return kind(
-            encoder,
-            dropout,
-            decoder,
+            build = partial(
+                ClusteringAutoencoder, encoder, dropout, decoder, n_nodes=graph.n_nodes, permute=self.permute
+            )
+        return build(
             HEADS[self.clusternet](MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
             lr=self.lr,
             weight_decay=self.weight_decay * DECAY_EDGES / max(graph.n_edges, DECAY_EDGES),
