@@ -59,7 +59,7 @@ def test_the_other_tasks(command, arguments, table, columns, metric):
 
 def test_a_run_says_what_it_chose(command):
     ended = command(*QUICK, "n_clusters=auto")
-    assert f"Chosen from the graph: n_clusters={ended.result['params']['n_clusters']}" in ended.out
+    assert f"Chosen from the graph: batch_size=full; n_clusters={ended.result['params']['n_clusters']}" in ended.out
 
 
 @pytest.mark.parametrize(

@@ -61,16 +61,25 @@ def _bar(console: Console, title: str) -> Iterator[Report]:
 
 @contextmanager
 def _lines(title: str) -> Iterator[Report]:
-    """A thread writes them, so that a stage without steps shows too. A quick job writes none."""
+    """A thread writes them, so that a stage without steps shows too. A lone run also says when it has finished one."""
     began, ended, latest = time.monotonic(), threading.Event(), deque([""], 1)
 
     def write() -> None:
-        while not ended.wait(LINE_SECONDS):
-            complain(f"{title} {timedelta(seconds=round(time.monotonic() - began))} {latest[0]}".strip())
+        complain(f"{title} {timedelta(seconds=round(time.monotonic() - began))} {latest[0]}".strip())
 
-    threading.Thread(target=write, daemon=True).start()
+    def keep_writing() -> None:
+        while not ended.wait(LINE_SECONDS):
+            write()
+
+    def report(stage: str, done: int, total: int) -> None:
+        before = latest[0]
+        latest.append(f"{stage} {done}/{total}")
+        if done == total and not title and latest[0] != before:
+            write()
+
+    threading.Thread(target=keep_writing, daemon=True).start()
     try:
-        yield lambda stage, done, total: latest.append(f"{stage} {done}/{total}")
+        yield report
     finally:
         ended.set()
 
