@@ -2,7 +2,7 @@
 
 Spreading the points on a grid turns the sum over all pairs into one convolution (Linderman et al., 2019), so a step
 is linear in the points. It is written here because scikit-learn's takes several times as long as a whole report
-may; `benchmarks/report.py` compares the two. A point in the plane is one complex number.
+may; `benchmarks/tsne.py` compares the two. A point in the plane is one complex number.
 """
 
 from functools import lru_cache
