@@ -17,7 +17,8 @@ def principal_axes(x: Tensor, count: int, operator: Filter | None = None) -> tup
     With an `operator` S, the covariance of x with Sx takes the place of the variance, and Sx that of x.
     """
     picked = sample(len(x), SAMPLE)
-    rows = x[picked] - x[picked].mean(0)
+    rows = x[picked]
+    rows = rows - rows.mean(0)
     covariance = (rows.T @ (operator.power(x, out=x)[picked] if operator else rows)).double() / len(rows)
     variances, directions = torch.linalg.eigh((covariance + covariance.T) / 2)
     return variances.flip(0)[:count].clamp(min=0).sqrt().float(), directions.flip(1)[:, :count].float()

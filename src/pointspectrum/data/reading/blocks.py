@@ -98,7 +98,7 @@ def learn_standardising(values: np.ndarray) -> Block:
 
 
 def _tamed(values: np.ndarray, median: Any, spread: Any) -> np.ndarray:
-    """The arcsinh of the distance from the median. NumPy's own takes six times as long as this in float32."""
+    """The arcsinh of the distance from the median. NumPy's own is slower than this formula in float32."""
     with np.errstate(over="ignore"):
         distance = ((values - np.asarray(median)) / np.asarray(spread)).clip(-1e18, 1e18).astype(np.float32)
     return np.copysign(np.log(np.abs(distance) + np.sqrt(distance * distance + 1)), distance)
