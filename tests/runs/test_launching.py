@@ -17,6 +17,15 @@ def test_workers_share_the_cores_and_a_lower_limit_stands(monkeypatch, limit, me
     assert thread_limits(2).get("OMP_NUM_THREADS") == meant
 
 
+@pytest.mark.parametrize(("settings", "meant"), [({}, "012"), ({"n_jobs": 2}, "210")])
+def test_parallel_workers_start_at_the_end_of_the_grid(tmp_path, settings, meant):
+    started = []
+    launcher = SimpleNamespace(launch=lambda batch, initial_job_idx: started.extend(batch))
+    jobs = [Job(tmp_path / name, name, {}, None) for name in "012"]
+    launch(launcher, OmegaConf.create({"hydra": {"launcher": settings}}), jobs, tmp_path)
+    assert started == [[f"hydra.sweep.subdir='{name}'"] for name in meant]
+
+
 def test_a_job_that_kills_its_worker_takes_no_other_with_it(tmp_path, capsys):
     def two_workers(batch, initial_job_idx):
         names = [overrides[-1].split("'")[1] for overrides in batch]

@@ -58,7 +58,7 @@ daemons+=($!)
 
 for _ in $(seq 30); do
   if [ "$(sinfo --noheader --partition=main --format=%T 2> /dev/null)" = idle ]; then
-    "$@"
+    "$@" || { tail -n 40 "$home"/slurm*.log >&2; exit 1; }
     exit
   fi
   sleep 1

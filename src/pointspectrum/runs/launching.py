@@ -37,8 +37,10 @@ def launch(launcher: Launcher, config: DictConfig, jobs: Sequence[Job], sweep: P
             for batch in (*([job] for job in begun), [job for job in waiting if job not in begun]):
                 attempt(batch)
 
-    with env_override(thread_limits(config.hydra.launcher.get("n_jobs"))):
-        attempt(jobs)
+    n_jobs = config.hydra.launcher.get("n_jobs")
+    with env_override(thread_limits(n_jobs)):
+        # Grids mostly run from small to large, and a long job at the end would leave the other workers idle.
+        attempt(jobs[::-1] if n_jobs else jobs)
 
 
 def thread_limits(n_jobs: int | None) -> dict[str, str]:
