@@ -28,15 +28,10 @@ def wait_for(condition):
 
 
 def start_again(job, restarts):
-    """A requeued job would wait two minutes."""
+    """A requeued job would wait two minutes. Started in the second of its requeue, it is refused as revoked."""
     shown = ("JobState=PENDING", f"Restarts={restarts}")
     wait_for(lambda: all(field in slurm("scontrol", "show", "job", job) for field in shown))
-
-    def started():
-        subprocess.run(["scontrol", "update", f"JobId={job}", "StartTime=now"], capture_output=True, timeout=60)
-        return "JobState=PENDING" not in slurm("scontrol", "show", "job", job)
-
-    wait_for(started)
+    slurm("scontrol", "update", f"JobId={job}", "StartTime=now+3")
 
 
 def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path):
