@@ -141,7 +141,7 @@ class _Chain(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, matrices: list[SparseMatrix], weight: Tensor, lanes: int) -> Tensor:
         ctx.matrices, ctx.lanes = matrices, lanes
-        dense = weight.unflatten(1, (lanes, -1)).transpose(0, 1).flatten(0, 1)  # no copy for one lane
+        dense = torch.cat(weight.chunk(lanes, 1)) if lanes > 1 else weight
         for matrix in matrices:
             dense = matrix.times(dense)
         return dense.view(-1, weight.shape[1]).detach()  # not a view to autograd, so that a bias can be added in place
@@ -151,4 +151,4 @@ class _Chain(torch.autograd.Function):
         grad = grad.reshape(ctx.matrices[-1].shape[0], -1)
         for matrix in reversed(ctx.matrices):
             grad = matrix.transposed_times(grad)
-        return None, grad.unflatten(0, (ctx.lanes, -1)).transpose(0, 1).flatten(1), None
+        return None, torch.cat(grad.chunk(ctx.lanes), 1) if ctx.lanes > 1 else grad, None
