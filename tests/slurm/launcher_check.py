@@ -11,7 +11,7 @@ from pointspectrum.runs.cli import main
 from pointspectrum.runs.manifest import read_sweep
 
 RUN = Path(__file__).resolve().parents[2] / "run.py"
-JOB = ["dataset=karate", "epochs=4000", "logger=csv", "trainer.checkpoint_seconds=0.3"]
+JOB = ["dataset=karate", "logger=csv", "trainer.checkpoint_seconds=0.3"]
 RESOURCES = ["partition=main", "cpus_per_task=1", "mem_gb=2", "timeout_min=30"]
 
 
@@ -37,7 +37,7 @@ def start_again(job, restarts):
 def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path):
     sweep, launcher = tmp_path / "sweep", [f"hydra.launcher.{key}" for key in RESOURCES]
     launcher.append("+hydra.launcher.additional_parameters.exclusive=true")  # so that an urgent job must pre-empt it
-    command = [sys.executable, RUN, "-m", *JOB, "n_clusters=2,99", "hydra/launcher=slurm", *launcher]
+    command = [sys.executable, RUN, "-m", *JOB, "epochs=4000", "n_clusters=2,99", "hydra/launcher=slurm", *launcher]
     driver = subprocess.Popen([*command, f"hydra.sweep.dir={sweep}"], stderr=subprocess.PIPE, text=True)
     try:
         checkpoint = sweep / "0" / "checkpoints" / "training.ckpt"
@@ -62,9 +62,24 @@ def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path)
     assert [job.status for job in read_sweep(sweep).jobs] == ["ok", "failed"]
     epochs = [line.partition(",")[0] for line in (sweep / "0" / "metrics.csv").read_text().splitlines()]
     assert epochs.count("1") == 1, "training started over"
-    assert main([*JOB, "n_clusters=2", f"hydra.run.dir={tmp_path / 'unbroken'}"]) == 0
+    assert main([*JOB, "epochs=4000", "n_clusters=2", f"hydra.run.dir={tmp_path / 'unbroken'}"]) == 0
     for name in ("clusters.csv", "history.csv", "embeddings.parquet"):
         assert (sweep / "0" / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
+
+
+def test_a_cancelled_job_is_named_and_the_sweep_waits_for_the_other(tmp_path):
+    launcher = [f"hydra.launcher.{key}" for key in (*RESOURCES, "array_parallelism=1")]
+    command = [sys.executable, RUN, "-m", *JOB, "epochs=100000,20000", "hydra/launcher=slurm", *launcher]
+    driver = subprocess.Popen([*command, f"hydra.sweep.dir={tmp_path}"], stderr=subprocess.PIPE, text=True)
+    try:
+        wait_for((tmp_path / "0" / "checkpoints" / "training.ckpt").exists)
+        slurm("scancel", slurm("squeue", "--noheader", "--states=RUNNING", "--format=%i"))
+        _, complaints = driver.communicate(timeout=300)
+    finally:
+        driver.kill()
+    assert driver.returncode == 1
+    assert "epochs=100000" in complaints
+    assert [job.status for job in read_sweep(tmp_path).jobs] == ["missing", "ok"]
 
 
 def test_ddp_spans_the_tasks_of_a_job_and_a_finished_run_lets_them_go(tmp_path, monkeypatch):

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import nullcontext
 from pathlib import Path
 
 from hydra.core.utils import env_override
 from hydra.plugins.launcher import Launcher
 from omegaconf import DictConfig
-from submitit.core.utils import UncompletedJobError
 
 from pointspectrum.runs.arguments import as_override
 from pointspectrum.runs.console import complain
 from pointspectrum.runs.folder import JOB
 from pointspectrum.runs.manifest import Job
+from pointspectrum.runs.slurm import queued
 
 THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
@@ -23,11 +24,11 @@ def launch(launcher: Launcher, config: DictConfig, jobs: Sequence[Job], sweep: P
 
     def attempt(jobs: Sequence[Job]) -> None:
         waiting = [job for job in jobs if job.reread().status != "ok"]
+        if not waiting:
+            return
         try:
-            if waiting:
+            with queued(sweep) if "partition" in config.hydra.launcher else nullcontext():
                 launcher.launch([_overrides(job, sweep) for job in waiting], initial_job_idx=0)
-        except UncompletedJobError as error:
-            complain(f"SLURM ended a job; any still in its queue will run. {str(error).splitlines()[0]}")
         except BrokenProcessPool:
             # One killed worker ends all of joblib's. The jobs that were running go again alone, to find the culprit.
             begun = [job for job in waiting if (job.folder / JOB).exists()]
