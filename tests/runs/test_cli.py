@@ -72,6 +72,8 @@ def test_a_run_says_what_it_chose(command):
         ("method=gcnn", "Did you mean gcn?"),
         ("encoder=null", "no encoder=null"),
         ("cora", "key=value"),
+        ("hydra/launcher=slurm", "needs -m"),
+        ("-m hydra/launcher=slurm hydra.launcher.mem_gb=8G", "mem_gb: Value '8G'"),
         ("~k", "cannot be removed"),
         ("k=", "needs a value"),
         ("k=-1", "0 or more"),

@@ -5,6 +5,7 @@ import joblib
 import pytest
 from omegaconf import OmegaConf
 
+from pointspectrum.errors import InputError
 from pointspectrum.runs.launching import launch, thread_limits
 from pointspectrum.runs.manifest import Job
 from pointspectrum.runs.results import write_json
@@ -15,6 +16,11 @@ def test_workers_share_the_cores_and_a_lower_limit_stands(monkeypatch, limit, me
     monkeypatch.setattr(joblib, "cpu_count", lambda: 8)
     monkeypatch.setenv("OMP_NUM_THREADS", limit)
     assert thread_limits(2).get("OMP_NUM_THREADS") == meant
+
+
+def test_no_workers_is_refused():
+    with pytest.raises(InputError, match="1 or more"):
+        thread_limits(0)
 
 
 @pytest.mark.parametrize(("settings", "meant"), [({}, "012"), ({"n_jobs": 2}, "210")])

@@ -34,6 +34,8 @@ def rewrite(arguments: list[str]) -> list[str]:
     ['-m', 'k=1,2,3,8', "++dataset.label='Party (2020)'"]
     """
     sweep = any(word in ("-m", "--multirun") or word.lstrip("+").startswith("experiment=") for word in arguments)
+    if not sweep and "hydra/launcher=slurm" in arguments:
+        raise InputError("hydra/launcher=slurm needs -m, also for one job. Without it the job would run here.")
     flags, overrides = [], []
     for word in arguments:
         if match := _OVERRIDE.fullmatch(word):

@@ -10,6 +10,7 @@ from hydra.core.utils import env_override
 from hydra.plugins.launcher import Launcher
 from omegaconf import DictConfig
 
+from pointspectrum.errors import InputError
 from pointspectrum.runs.arguments import as_override
 from pointspectrum.runs.console import complain
 from pointspectrum.runs.folder import JOB
@@ -46,8 +47,10 @@ def launch(launcher: Launcher, config: DictConfig, jobs: Sequence[Job], sweep: P
 
 def thread_limits(n_jobs: int | None) -> dict[str, str]:
     """Each worker's share of the cores. joblib would hand every worker the whole of a limit that the user has set."""
-    if not n_jobs:
+    if n_jobs is None:
         return {}
+    if not n_jobs:
+        raise InputError("hydra.launcher.n_jobs must be 1 or more, or -1 for one job on each core.")
     import joblib  # It loads NumPy, which a refused command should not wait for.
 
     share = max(1, joblib.cpu_count() // joblib.effective_n_jobs(n_jobs))

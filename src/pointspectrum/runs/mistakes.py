@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException, ValidationError
 
 from pointspectrum.errors import PointSpectrumError
 from pointspectrum.files import CONF
@@ -29,6 +29,8 @@ def explain(error: BaseException) -> str:
         return f"Cannot read the argument {error.override!r}. Arguments have the form key=value; see --help."
     if isinstance(cause, ConfigAttributeError | ConfigKeyError) and isinstance(cause.parent_node, DictConfig):
         return _unknown_key(str(cause.full_key), [str(key) for key in cause.parent_node])
+    if isinstance(cause, ValidationError):
+        return f"{cause.full_key}: {str(cause).splitlines()[0]}."
     if not isinstance(error, FORESEEN):
         return f"{type(error).__name__}: {error}"
     first_line = str(error if str(error) else cause).strip().partition("\n")[0]
