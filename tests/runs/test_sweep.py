@@ -1,9 +1,11 @@
 import json
+import os
 import resource
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -118,3 +120,18 @@ def test_joblib_gives_the_serial_results(command):
     parallel = command(*arguments, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
     assert parallel.code == 0
     assert_same_results(parallel.folder, command(*arguments, folder="serial").folder)
+
+
+def test_joblibs_workers_end_with_a_killed_sweep(tmp_path):
+    arguments = ["-m", "dataset=karate", "epochs=1000000", "seed=0,1", "logger=none", "hydra.sweep.dir=out"]
+    words = [sys.executable, RUN, *arguments, "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    process = subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True)
+    try:
+        while process.poll() is None and len(list(tmp_path.glob("out/*/job.json"))) < 2:
+            time.sleep(0.01)
+        process.kill()
+        process.communicate(timeout=60)  # The pipe closes when the last worker has gone.
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    assert process.returncode == -signal.SIGKILL

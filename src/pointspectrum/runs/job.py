@@ -26,6 +26,7 @@ from pointspectrum.runs.mistakes import FORESEEN, explain
 from pointspectrum.runs.peers import Peers, started_peers
 from pointspectrum.runs.results import FORMAT, RESULT, write_json
 from pointspectrum.runs.settings import Settings, read_settings
+from pointspectrum.runs.signals import end_with_sweep
 from pointspectrum.training.runtime import Runtime
 
 LIBRARIES = ("pointspectrum", "torch", "pytorch-lightning", "numpy", "scipy", "scikit-learn")
@@ -34,6 +35,7 @@ _UNSET = {"k": None, "encoder": None, "n_clusters": None}
 
 def run_job(config: DictConfig) -> None:
     """Run the job that `config` describes. In a sweep, a failure is recorded and the next job goes ahead."""
+    end_with_sweep()
     job = _Runner(config, HydraConfig.get())
     if job.ddp and (peers := started_peers()) and peers.rank:
         return job.follow(peers)

@@ -1,10 +1,13 @@
 """Stopping on Ctrl-C or SIGTERM, as an interruption rather than a failure."""
 
+import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 GRACE_SECONDS = 10.0
 
@@ -39,3 +42,17 @@ def stoppable() -> Iterator[None]:
         reminder.cancel()
         for number, handler in earlier.items():
             signal.signal(number, handler)
+
+
+@cache
+def end_with_sweep() -> None:
+    """In one of joblib's workers, which would train on after a SIGKILL to the sweep, and then wait for more."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if multiprocessing.current_process().name.startswith("Loky"):
+        threading.Thread(target=watch, daemon=True).start()
