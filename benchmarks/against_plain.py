@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from spread import spread
 
 import pointspectrum as ps
 
@@ -20,13 +21,9 @@ RUN = Path(__file__).resolve().parents[1] / "run.py"
 REPEATS = 3
 
 
-def spread(values: list[float]) -> str:
-    return f"{np.mean(values):.2f} ± {np.std(values):.2f}"
-
-
 def compare(name: str, pairs: list[tuple[float, float]]) -> None:
     ours, theirs = np.transpose(pairs)
-    print(f"{name:18} ours {spread(ours)} s   theirs {spread(theirs)} s   ratio {spread(theirs / ours)}", flush=True)
+    print(f"{name:18} ours {spread(ours, 2)} s  theirs {spread(theirs, 2)} s  {spread(theirs / ours)}×", flush=True)
 
 
 def fit_seconds(dataset: str) -> float:

@@ -12,8 +12,8 @@ import resource
 import time
 from typing import Any
 
-import numpy as np
 import yaml
+from spread import spread
 
 import pointspectrum as ps
 from pointspectrum.data.splits import split_edges
@@ -61,8 +61,7 @@ def main() -> None:
             began = time.process_time()
             runs = [score(args.task, build(method, dataset, seed), dataset, seed) for seed in range(args.seeds)]
             for metric in METRICS[args.task]:
-                values = [100 * run[metric] for run in runs]
-                cells.append(f"{np.mean(values):.1f} ± {np.std(values):.1f}")
+                cells.append(spread(100 * run[metric] for run in runs))
             cells.append(f"{(time.process_time() - began) / args.seeds:.1f}")
         print("|", " | ".join(cells), f"| {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} |", flush=True)
 

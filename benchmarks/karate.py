@@ -15,6 +15,7 @@ import torch
 import torch.nn.functional as F
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from spread import spread
 from torch import nn
 
 import pointspectrum as ps
@@ -72,7 +73,7 @@ def main() -> None:
         panels[f"{epoch} epochs: {accuracy:.0%} right" if epoch else "Untrained GCN"] = points
     draw(graph, classes, labelled, panels).savefig(args.figure, dpi=100)
     final = [100 * train(graph, classes, labelled, seed)[SHOWN[-1]][1] for seed in range(args.seeds)]
-    print(f"Accuracy over {args.seeds} seeds: {np.mean(final):.1f} ± {np.std(final):.1f}")
+    print(f"Accuracy over {args.seeds} seeds: {spread(final)}")
 
 
 if __name__ == "__main__":

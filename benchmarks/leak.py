@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import numpy as np
 import yaml
+from spread import spread
 
 import pointspectrum as ps
 from pointspectrum.data.splits import split_edges
@@ -44,5 +45,5 @@ if __name__ == "__main__":
     print("| graph | clean | leaking | gain |\n|---|---|---|---|")
     for dataset in map(ps.load_dataset, args.datasets):
         clean, leaked = np.transpose([aucs(dataset, seed) for seed in range(args.seeds)])
-        cells = (f"{values.mean():.1f} ± {values.std():.1f}" for values in (clean, leaked, leaked - clean))
+        cells = map(spread, (clean, leaked, leaked - clean))
         print(f"| `{dataset.name}` |", " | ".join(cells), "|", flush=True)

@@ -17,6 +17,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.preprocessing import normalize
+from spread import spread
 
 import pointspectrum as ps
 from pointspectrum import clustering
@@ -31,8 +32,7 @@ load = cache(ps.load_dataset)
 
 
 def row(name: str, runs: np.ndarray) -> None:
-    print(f"| {name} |", " | ".join(f"{m:.1f} ± {s:.1f}" for m, s in zip(runs.mean(0), runs.std(0), strict=True)), "|")
-    sys.stdout.flush()
+    print(f"| {name} |", " | ".join(map(spread, runs.T)), "|", flush=True)
 
 
 def table(columns: str, names: list[str], seeds: int, measure: Callable[[ps.Dataset, int], list[float]]) -> None:

@@ -20,6 +20,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import scipy.sparse as sp
+from spread import spread
 
 from pointspectrum.data.reading import read_graph
 
@@ -74,9 +75,7 @@ def main() -> None:
                 [in_fresh_process(measured, read, path) for _ in range(settings.repeats)]
             ).T
             means.append(seconds.mean())
-            print(
-                f"{name:18} {seconds.mean():.1f} ± {seconds.std():.1f} s  {memory.max():.2f} GB  {edges[0]:,.0f} edges"
-            )
+            print(f"{name:18} {spread(seconds)} s  {memory.max():.2f} GB  {edges[0]:,.0f} edges")
     if len(means) == 2:
         print(f"read_graph is {means[1] / means[0]:.1f} times as fast")
 

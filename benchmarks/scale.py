@@ -20,6 +20,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from spread import spread
 
 BIN = Path(sys.executable).parent
 
@@ -78,17 +79,9 @@ def beside_ssgc(nodes: int, repeats: int) -> None:
     for side in ("auto", "ssgc"):
         runs = [measured(sys.executable, __file__, "fit", side, seed, "--nodes", nodes) for seed in range(repeats)]
         seconds[side], scores = np.array([output.split()[-2:] for output, *_ in runs], float).T
-        cells = seconds[side], 100 * scores, [peak for _, _, peak, _ in runs]
-        print(
-            side,
-            *(
-                f"{np.mean(cell):.2f} ± {np.std(cell):.2f} {unit};"
-                for cell, unit in zip(cells, ("s", "NMI", "GB"), strict=True)
-            ),
-            flush=True,
-        )
-    ratios = seconds["ssgc"] / seconds["auto"]
-    print(f"ratio {ratios.mean():.1f} ± {ratios.std():.1f}")
+        peaks = [peak for _, _, peak, _ in runs]
+        print(f"{side}: {spread(seconds[side])} s, NMI {spread(100 * scores)}, {spread(peaks, 2)} GB", flush=True)
+    print("ratio", spread(seconds["ssgc"] / seconds["auto"]))
 
 
 if __name__ == "__main__":

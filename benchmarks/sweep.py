@@ -10,12 +10,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean, stdev
+
+from spread import spread
 
 from pointspectrum.runs.manifest import read_sweep
 
 RUN = Path(__file__).resolve().parents[1] / "run.py"
 GRID = ["-m", "dataset=cora,citeseer", "encoder=pointnetst,mlp,cnn", "k=1..8"]
+REPEATS = 3
 
 
 def timed(arguments: list[str], code: int = 0) -> tuple[float, float]:
@@ -34,19 +36,23 @@ def timed(arguments: list[str], code: int = 0) -> tuple[float, float]:
 def answers() -> None:
     for arguments, code in ((["epoch=3"], 1), (["k=-1"], 1), ([*GRID, "method.lrr=1"], 1)):
         seconds = [timed(arguments, code)[0] for _ in range(5)]
-        print(f"{' '.join(arguments)}: {mean(seconds):.2f} ± {stdev(seconds):.2f} s")
+        print(f"{' '.join(arguments)}: {spread(seconds, 2)} s")
 
 
 def sweep() -> float:
     seconds, fitting = timed(GRID)
-    print(f"48 jobs, one at a time: {seconds:.0f} s, of which fits {fitting:.0f} s")
+    print(f"48 jobs, one at a time: {seconds:.0f} s, of which fits {fitting:.0f} s", flush=True)
     return seconds
 
 
 def joblib() -> None:
-    serial = sweep()
-    seconds, fitting = timed([*GRID, "hydra/launcher=joblib"])
-    print(f"48 jobs under joblib: {seconds:.0f} s, with {fitting:.0f} s of fits: {serial / seconds:.2f}× the speed")
+    ratios = []
+    for _ in range(REPEATS):
+        serial = sweep()
+        seconds, fitting = timed([*GRID, "hydra/launcher=joblib"])
+        print(f"48 jobs under joblib: {seconds:.0f} s, with {fitting:.0f} s of fits", flush=True)
+        ratios.append(serial / seconds)
+    print(f"joblib is {spread(ratios, 2)} times as fast")
 
 
 if __name__ == "__main__":

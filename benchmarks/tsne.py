@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.manifold import TSNE, trustworthiness
+from spread import spread
 
 import pointspectrum as ps
 from pointspectrum.report.tsne import tsne
@@ -21,7 +22,7 @@ def timed(name: str, work: Callable[[], Any], repeats: int) -> tuple[float, Any]
         began = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - began)
-    print(f"{name:14} {np.mean(seconds):6.2f} ± {np.std(seconds):.2f} s", flush=True)
+    print(f"{name:14} {spread(seconds, 2)} s", flush=True)
     return float(np.mean(seconds)), result
 
 
