@@ -60,3 +60,11 @@ def test_no_centre_is_spent_on_a_far_point():
     points = torch.cat([torch.randn(400, 1) / 10 + torch.arange(400)[:, None] % 2, torch.tensor([[50.0]])])
     assert clustering.kmeans(points, 2, 0).max() == pytest.approx(50)
     assert clustering.without_strays(points, 2, 0).flatten().sort().values.tolist() == pytest.approx([0, 1], abs=0.03)
+
+
+def test_overlapping_clusters_are_not_swallowed_by_the_largest():
+    classes = torch.arange(3000) % 3 // 2
+    points = torch.randn(3000, 100, generator=torch.Generator().manual_seed(0))
+    points[:, 0] += 3 * classes
+    labels = clustering.nearest(points, clustering.without_strays(points, 2, 0))
+    assert abs((labels == classes).float().mean() - 0.5) > 0.4

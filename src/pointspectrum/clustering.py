@@ -160,18 +160,25 @@ def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor
 
 
 def without_strays(points: Tensor, n_clusters: int, seed: int) -> Tensor:
-    """The centres of `mixture` from k-means, where none is spent on a few far points.
+    """The centres of k-means, refined by `mixture` if they stand apart, where none is spent on a few far points.
 
     Isolated nodes are such points after a filter, which shrinks every other row.
     """
     for _ in range(STRAY_ROUNDS):
-        centres, bonus = mixture(points, kmeans(points, n_clusters, seed), 30)
+        centres = kmeans(points, n_clusters, seed)
+        centres, bonus = mixture(points, centres, 30) if _apart(points, centres) else (centres, centres.new_zeros(()))
         labels = nearest(points, centres, bonus)
         stray = (labels.bincount(minlength=n_clusters) < STRAY * len(points) / n_clusters)[labels]
         if not stray.any():
             break
         points = points[~stray]
     return centres
+
+
+def _apart(points: Tensor, centres: Tensor) -> bool:
+    """Whether all centres are further from each other than from their points. If not, a prior on sizes runs away."""
+    within = squared_distances(points[blocks.sample(len(points), SAMPLE)], centres).amin(1).mean()
+    return bool((torch.pdist(centres).square() > within).all())
 
 
 def means(points: Tensor, labels: Tensor, count: int = 0) -> tuple[Tensor, Tensor]:
