@@ -18,6 +18,7 @@ CELLS = 3  # for each cluster, before merging
 PARSIMONY = 0.04  # among noise, the silhouette creeps up with the log of the number of clusters
 STRAY, STRAY_ROUNDS = 0.02, 5  # a cluster below this share of the mean size is set aside, so many times at most
 PRIOR = 0.1  # the weight of a cluster's log size, in mean squared distances to a centre
+OVERLAP = 1.25  # that distance over the one between neighbouring centres, beyond which clusters overlap
 
 
 def squared_distances(points: Tensor, centres: Tensor) -> Tensor:
@@ -144,41 +145,43 @@ def merged(points: Tensor, n_clusters: int, seed: int) -> Tensor:
 def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor]:
     """Lloyd's iteration in which, as in a mixture model, a larger cluster claims the doubtful points.
 
+    Where the clusters overlap, most points are doubtful and the largest would take them all, so sizes are ignored.
     Returns the centres and their `bonus` for `nearest` and `memberships`.
     """
     mean_square = torch.linalg.vector_norm(points).square() / len(points)
     labels = nearest(points, centres)
-    for _ in range(steps):
+    for step in range(steps):
         found, sizes = means(points, labels, len(centres))
         centres = torch.where(sizes[:, None] > 0, found, centres)
         shares = sizes / len(points)
-        bonus = PRIOR * (mean_square - shares @ centres.square().sum(1)) * shares.clamp(min=1 / len(points)).log()
+        within = mean_square - shares @ centres.square().sum(1)
+        if step == 0:
+            prior = 0.0 if _overlapping(centres, shares, within) else PRIOR
+        bonus = prior * within * shares.clamp(min=1 / len(points)).log()
         labels, before = nearest(points, centres, bonus), labels
         if (labels != before).sum() <= 5e-4 * len(points):
             break
     return centres, bonus
 
 
+def _overlapping(centres: Tensor, shares: Tensor, within: Tensor) -> bool:
+    gaps = squared_distances(centres, centres).fill_diagonal_(math.inf).amin(1)
+    return bool(within > OVERLAP * (shares @ gaps))
+
+
 def without_strays(points: Tensor, n_clusters: int, seed: int) -> Tensor:
-    """The centres of k-means, refined by `mixture` if they stand apart, where none is spent on a few far points.
+    """The centres of `mixture` from k-means, where none is spent on a few far points.
 
     Isolated nodes are such points after a filter, which shrinks every other row.
     """
     for _ in range(STRAY_ROUNDS):
-        centres = kmeans(points, n_clusters, seed)
-        centres, bonus = mixture(points, centres, 30) if _apart(points, centres) else (centres, centres.new_zeros(()))
+        centres, bonus = mixture(points, kmeans(points, n_clusters, seed), 30)
         labels = nearest(points, centres, bonus)
         stray = (labels.bincount(minlength=n_clusters) < STRAY * len(points) / n_clusters)[labels]
         if not stray.any():
             break
         points = points[~stray]
     return centres
-
-
-def _apart(points: Tensor, centres: Tensor) -> bool:
-    """Whether all centres are further from each other than from their points. If not, a prior on sizes runs away."""
-    within = squared_distances(points[blocks.sample(len(points), SAMPLE)], centres).amin(1).mean()
-    return bool((torch.pdist(centres).square() > within).all())
 
 
 def means(points: Tensor, labels: Tensor, count: int = 0) -> tuple[Tensor, Tensor]:
