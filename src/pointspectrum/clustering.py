@@ -1,8 +1,7 @@
-"""k-means on an embedding: the centres, their number, and how sure each assignment is."""
+"""k-means on an embedding: the centres, and how sure each assignment is."""
 
 import math
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -11,11 +10,8 @@ from pointspectrum import blocks
 
 SAMPLE = 4096
 REFINED = 1 << 15  # points that settle the winning restart
-MOST_CLUSTERS = 64
 BLOCK = 1 << 16
 MOST_CENTRES = 1024  # over all restarts, or to merge: both cost more than they gain beyond this
-CELLS = 3  # for each cluster, before merging
-PARSIMONY = 0.04  # among noise, the silhouette creeps up with the log of the number of clusters
 STRAY, STRAY_ROUNDS = 0.02, 5  # a cluster below this share of the mean size is set aside, so many times at most
 PRIOR = 0.1  # the weight of a cluster's log size, in mean squared distances to a centre
 OVERLAP = 1.25  # that distance over the one between neighbouring centres, beyond which clusters overlap
@@ -41,7 +37,7 @@ def kmeans(points: Tensor, n_clusters: int, seed: int, restarts: int = 16) -> Te
     generator = torch.Generator().manual_seed(seed)
     mean = points.mean(0)
     sample = sampled(points, max(SAMPLE, 20 * n_clusters), generator) - mean
-    centres = _seeds(sample, n_clusters, max(1, min(restarts, MOST_CENTRES // n_clusters)), generator)
+    centres = seeds(sample, n_clusters, max(1, min(restarts, MOST_CENTRES // n_clusters)), generator)
     while len(centres) > 1:
         centres, fit = _lloyd(sample, centres, 8)
         centres = centres[fit.topk(max(1, len(centres) // 4)).indices]
@@ -60,7 +56,7 @@ def sampled(points: Tensor, count: int, generator: torch.Generator) -> Tensor:
     return points.index_select(0, torch.randperm(len(points), generator=generator)[:count].to(points.device))
 
 
-def _seeds(points: Tensor, count: int, runs: int, generator: torch.Generator) -> Tensor:
+def seeds(points: Tensor, count: int, runs: int, generator: torch.Generator) -> Tensor:
     """Greedy k-means++ (Arthur and Vassilvitskii, 2007) for each run, as (runs, c, d)."""
     trials, each = 2 + int(math.log(count)), torch.arange(runs, device=points.device)
     draws = torch.rand(count, runs, trials, generator=generator).to(points.device)
@@ -117,31 +113,6 @@ def memberships(points: Tensor, centres: Tensor, temperature: float, bonus: Tens
     return F.softmax(squared_distances(points, centres).sub_(bonus).div_(-temperature), 1)
 
 
-def choose_n_clusters(points: Tensor, seed: int) -> int:
-    """The number of clusters whose cut through the hierarchy has the best silhouette, judged by direction."""
-    sample = F.normalize(sampled(points, SAMPLE, torch.Generator().manual_seed(seed)))
-    most = min(MOST_CLUSTERS, len(sample) // 3)
-    cells = _cells(sample, 2 * most + 2, seed)
-    cuts = _cuts(sample, cells)
-    counts = range(2, min(most, len(cuts)) + 1)
-    merits = {count: _silhouette(sample, cuts[count - 1][cells]) - PARSIMONY * math.log(count) for count in counts}
-    return max(merits, key=merits.__getitem__, default=1)
-
-
-def merged(points: Tensor, n_clusters: int, seed: int) -> Tensor:
-    """Centres from many small k-means cells, merged by average linkage.
-
-    k-means alone splits a large cluster sooner than it separates two small ones. Merging has no such bias.
-    """
-    if CELLS * n_clusters > MOST_CENTRES:
-        return kmeans(points, n_clusters, seed)
-    sample = sampled(points, max(SAMPLE, 100 * n_clusters), torch.Generator().manual_seed(seed))
-    cells = _cells(sample, min(CELLS * n_clusters, len(sample)), seed)
-    cuts = _cuts(sample, cells)
-    centres = means(sample, cuts[min(n_clusters, len(cuts)) - 1][cells])[0]
-    return centres[torch.arange(n_clusters).clamp(max=len(centres) - 1)]
-
-
 def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor]:
     """Lloyd's iteration in which, as in a mixture model, a larger cluster claims the doubtful points.
 
@@ -156,7 +127,7 @@ def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor
         shares = sizes / len(points)
         within = mean_square - shares @ centres.square().sum(1)
         if step == 0:
-            prior = 0.0 if _overlapping(centres, shares, within) else PRIOR
+            prior = 0.0 if within > OVERLAP * gap(centres, shares) else PRIOR
         bonus = prior * within * shares.clamp(min=1 / len(points)).log()
         labels, before = nearest(points, centres, bonus), labels
         if (labels != before).sum() <= 5e-4 * len(points):
@@ -164,9 +135,9 @@ def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor
     return centres, bonus
 
 
-def _overlapping(centres: Tensor, shares: Tensor, within: Tensor) -> bool:
-    gaps = squared_distances(centres, centres).fill_diagonal_(math.inf).amin(1)
-    return bool(within > OVERLAP * (shares @ gaps))
+def gap(centres: Tensor, shares: Tensor) -> Tensor:
+    """The squared distance from a point's centre to the next one, as a mean over clusters with these `shares`."""
+    return shares @ squared_distances(centres, centres).fill_diagonal_(math.inf).amin(1)
 
 
 def without_strays(points: Tensor, n_clusters: int, seed: int) -> Tensor:
@@ -189,40 +160,3 @@ def means(points: Tensor, labels: Tensor, count: int = 0) -> tuple[Tensor, Tenso
     sizes = labels.bincount(minlength=count)
     sums = F.embedding_bag(labels.argsort(stable=True), points, sizes.cumsum(0) - sizes, mode="sum")
     return sums / sizes.clamp(min=1)[:, None], sizes
-
-
-def _cells(points: Tensor, count: int, seed: int) -> Tensor:
-    """At most `count` k-means cells, none empty."""
-    centres = refined(points, _seeds(points, count, 1, torch.Generator().manual_seed(seed))[0], 12)
-    return nearest(points, centres).unique(return_inverse=True)[1]
-
-
-def _cuts(points: Tensor, cells: Tensor) -> list[Tensor]:
-    """Average linkage on the inner product. Item c − 1 gives each cell's cluster when there are c."""
-    centres, sizes = (part.double().cpu().numpy() for part in means(points, cells))
-    likeness = centres @ centres.T
-    np.fill_diagonal(likeness, -np.inf)
-    owner = np.arange(len(centres))
-    owners = [owner]
-    for _ in centres[1:]:
-        kept, gone = np.unravel_index(likeness.argmax(), likeness.shape)
-        pair = [kept, gone]
-        likeness[kept] = likeness[:, kept] = np.average(likeness[pair], axis=0, weights=sizes[pair])
-        likeness[gone] = likeness[:, gone] = -np.inf
-        sizes[kept] += sizes[gone]
-        owners.append(owner := np.where(owner == gone, kept, owner))
-    return [torch.from_numpy(np.unique(owner, return_inverse=True)[1]).to(cells.device) for owner in reversed(owners)]
-
-
-def _silhouette(points: Tensor, labels: Tensor) -> float:
-    """The mean silhouette of unit vectors under the cosine distance, after a few steps of k-means.
-
-    A point's mean distance to a cluster follows from the cluster's mean, so no pairs are needed.
-    """
-    labels = nearest(points, refined(points, means(points, labels)[0], 2))
-    centres, sizes = means(points, labels)
-    distances = (1 - points @ centres.T).clamp_(min=0).masked_fill_(sizes == 0, 2)
-    size = sizes[labels]
-    inside = distances.gather(1, labels[:, None])[:, 0] * size / (size - 1).clamp(min=1)
-    outside = distances.scatter_(1, labels[:, None], 2).amin(1)
-    return float(((outside - inside) / torch.maximum(inside, outside).clamp(min=1e-6) * (size > 1)).mean())

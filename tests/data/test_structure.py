@@ -23,3 +23,10 @@ def test_planted_communities_are_told_from_random_edges(demo, random_graph):
     torch.manual_seed(0)
     assert has_communities(demo.graph.adjacency)
     assert not has_communities(random_graph(600, 0.005).adjacency)
+
+
+def test_a_few_heavy_edges_hide_no_communities():
+    torch.manual_seed(0)
+    draw, groups = np.random.default_rng(0), np.arange(600) % 3
+    linked = np.triu(draw.random((600, 600)) < np.where(groups[:, None] == groups, 0.04, 0.004), 1)
+    assert has_communities(Graph(linked * draw.zipf(2, linked.shape)).adjacency)

@@ -26,6 +26,12 @@ def structural_features(adjacency: sp.csr_matrix, dim: int = 64) -> np.ndarray:
 
 
 def has_communities(adjacency: sp.csr_matrix) -> bool:
+    """Whether the edges have them, or their weights. A few heavy edges would hide those of the rest."""
+    weighted = adjacency.data.min() != adjacency.data.max()
+    return _stands_clear(adjacency) or bool(weighted and _stands_clear(adjacency.sign()))
+
+
+def _stands_clear(adjacency: sp.csr_matrix) -> bool:
     """Whether the second eigenvalue stands clear of that of a copy whose edge ends are shuffled."""
     edges = sp.triu(adjacency).tocoo()
     ends = np.concatenate(edges.coords)[torch.randperm(2 * edges.nnz).numpy()].reshape(2, -1)

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from pointspectrum import clustering
+from pointspectrum import clustering, hierarchy
 from pointspectrum.blocks import is_large, sample
 from pointspectrum.data.values import Values
 from pointspectrum.graph import Graph
@@ -51,9 +51,7 @@ class AGC(Clusterer):
         if self.n_clusters == "auto":
             order = 4 if self.k == "auto" else int(self.k)
             scores = smoother.power(values @ _axes(values, smoother, order, 32)[0], order)
-            self.settings_["n_clusters"] = clustering.choose_n_clusters(
-                F.normalize(scores - scores.mean(0)), self.seed_
-            )
+            self.settings_["n_clusters"] = hierarchy.choose_n_clusters(F.normalize(scores - scores.mean(0)), self.seed_)
         if self.k == "auto":
             self.settings_["k"] = self._choose_order(graph, values, smoother, runtime)
         axes, lengths = _axes(values, smoother, self.settings_["k"], self.settings_["n_clusters"])

@@ -9,7 +9,7 @@ from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from pointspectrum import clustering
+from pointspectrum import clustering, hierarchy
 from pointspectrum.blocks import likeliest
 from pointspectrum.data.structure import carry_over
 from pointspectrum.errors import InputError
@@ -100,7 +100,7 @@ class Clusterer(ClusterMixin, Method):
         """After `_fit`, set what `_memberships` needs."""
         points, count = self._cluster_space(self.embedding_), self.settings_["n_clusters"]
         if count == "auto":
-            count = clustering.choose_n_clusters(points, self.seed_)
+            count = hierarchy.choose_n_clusters(points, self.seed_)
         centres = clustering.kmeans(points, count, self.seed_)
         self.centres_, self.temperature_ = centres.numpy(), clustering.spread(points, centres)
 

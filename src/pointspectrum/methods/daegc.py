@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from pointspectrum import clustering
 from pointspectrum.graph import Graph
+from pointspectrum.hierarchy import MOST_CLUSTERS
 from pointspectrum.methods.convolutional import ConvolutionalClusterer
 from pointspectrum.methods.rules import NOT_NEGATIVE, Rule, whole
 from pointspectrum.nn.attention import GraphAttention, Neighbourhoods
@@ -84,7 +85,7 @@ class DAEGC(ConvolutionalClusterer):
             encoder,
             nn.Identity(),
             PairwiseDecoder(graph.adjacency),
-            TrainableCentres(clustering.MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
+            TrainableCentres(MOST_CLUSTERS if choose else int(self.n_clusters), self.dim),
             n_nodes=graph.n_nodes,
             lr=self.lr,
             warmup=min(self.warmup, self.epochs - 1),

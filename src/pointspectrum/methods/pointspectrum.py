@@ -8,13 +8,13 @@ import numpy as np
 import torch
 
 from pointspectrum.blocks import is_large
-from pointspectrum.clustering import MOST_CLUSTERS
 from pointspectrum.data.components import leading_directions
 from pointspectrum.data.scaling import fit_scaling, scaled
 from pointspectrum.data.values import Values
 from pointspectrum.errors import InputError
 from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.graph import Graph
+from pointspectrum.hierarchy import MOST_CLUSTERS
 from pointspectrum.methods.base import restored, weights_of
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.methods.rules import NOT_NEGATIVE, Rule, one_of, whole

@@ -9,7 +9,7 @@ from sklearn.metrics import davies_bouldin_score
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor, nn
 
-from pointspectrum import clustering
+from pointspectrum import clustering, hierarchy
 from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.graph import pair_matrix
 from pointspectrum.sparse import SparseMatrix, as_tensor
@@ -99,7 +99,7 @@ class AdaptiveLearner(Learner):
         """Keep the encoder's weights if the clusters of `z` have the lowest Davies–Bouldin index so far."""
         z = clustering.sampled(z, RANKED_NODES, torch.Generator().manual_seed(self.seed)).cpu()
         if not self.count:
-            self.count.fill_(clustering.choose_n_clusters(z, self.seed))
+            self.count.fill_(hierarchy.choose_n_clusters(z, self.seed))
         points = spectral_points(z, spectral_map(z, int(self.count), self.seed))
         labels = clustering.nearest(points, clustering.kmeans(points, min(int(self.count), len(z)), self.seed))
         defined = 1 < len(labels.unique()) < len(z)

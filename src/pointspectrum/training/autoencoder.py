@@ -5,7 +5,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor, nn
 
-from pointspectrum import clustering
+from pointspectrum import clustering, hierarchy
 from pointspectrum.blocks import sample
 from pointspectrum.filtered import FilteredFeatures
 from pointspectrum.nn.clusternet import TrainableCentres, clustering_loss, target_distribution
@@ -101,7 +101,7 @@ class ClusteringAutoencoder(Learner):
         # A NaN here is reported through the loss.
         points = self.head.space(z[sample(len(z), SAMPLE)]).nan_to_num()
         count = (
-            clustering.choose_n_clusters(points - points.mean(0), self.seed) if self.choose_count else self.head.count
+            hierarchy.choose_n_clusters(points - points.mean(0), self.seed) if self.choose_count else self.head.count
         )
         centres = clustering.without_strays(points, count, self.seed)
         self.head.start_from(self.ranks.agreed(centres))

@@ -127,3 +127,12 @@ def test_cora_clusters_confidence_and_links(shared):
     assert scores[0] > scores[1] + 0.15 and scores[2] > 0.72
     assert model.confidence_.mean() == pytest.approx(scores[2], abs=0.1)
     assert link(model, cora, ps.Runtime()).metrics["auc"] > 0.955
+
+
+@pytest.mark.parametrize("n_clusters", [3, "auto"])
+def test_faint_features_do_not_collapse_into_one_cluster(n_clusters):
+    labels = np.arange(1500) % 3
+    features = draw(0).normal(size=(1500, 100)) + 0.2 * draw(1).normal(size=(3, 100))[labels]
+    model = ps.AutoPointSpectrum(n_clusters, random_state=0).fit(ps.Graph(sp.csr_matrix((1500, 1500)), features))
+    assert model.n_clusters_ == 3
+    assert agreement(labels, model.labels_)["acc"] > 0.8

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from pointspectrum import clustering
+from pointspectrum import clustering, hierarchy
 from pointspectrum.data.components import leading_directions
 from pointspectrum.data.scaling import Scaling, fit_scaling
 from pointspectrum.data.structure import carry_over, structural_features
@@ -138,7 +138,7 @@ class AutoPointSpectrum(Clusterer):
         del encoded, values
 
         begin("clustering")
-        count = clustering.choose_n_clusters(z, self.seed_) if self.n_clusters == "auto" else int(self.n_clusters)
+        count = hierarchy.choose_n_clusters(z, self.seed_) if self.n_clusters == "auto" else int(self.n_clusters)
         z = widened(z, count)
         clusters = self_trained(z, lambda rows: normalise_(scores(rows)), count, smoother.fitted, self.seed_)
 

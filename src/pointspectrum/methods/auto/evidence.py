@@ -93,6 +93,9 @@ def neighbours_are_alike(adjacency: sp.csr_matrix, values: Values) -> bool:
     rows, pairs = values[nodes], pairs.reshape(-1, 2)
     mean = uses.astype(np.float32) @ rows / pairs.size
     products = pair_dots(rows, rows, pairs) - (rows @ mean)[pairs].sum(1) + mean @ mean
+    # Each node is part of the mean, which makes unrelated ones look opposed by this much.
+    variance = uses @ pair_dots(rows, rows, np.arange(len(nodes)).repeat(2).reshape(-1, 2)) / pairs.size - mean @ mean
+    products += variance * np.square(uses / pairs.size).sum()
     return bool(products.mean() > 4 * products.std() / len(pairs) ** 0.5 + 1e-6)
 
 

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from pointspectrum import clustering
+from pointspectrum import clustering, hierarchy
 from pointspectrum.blocks import sample
 from pointspectrum.rows import Rows, stacked, summed
 
@@ -48,7 +48,7 @@ def self_trained(embedding: Tensor, x: Rows, n_clusters: int, smooth: Smooth, se
     """
     picked = sample(len(embedding), max(SAMPLE, 200 * n_clusters))
     z = embedding[picked, :-n_clusters].contiguous()
-    labels = clustering.nearest(z, *clustering.mixture(z, clustering.merged(z, n_clusters, seed), 30))
+    labels = clustering.nearest(z, *clustering.mixture(z, hierarchy.merged(z, n_clusters, seed), 30))
     del z
     known = x(picked)
     mean = known.mean(0)
