@@ -8,6 +8,11 @@ from pointspectrum.blocks import is_large
 from pointspectrum.graph import entries
 
 
+def is_weighted(adjacency: sp.csr_matrix) -> bool:
+    """Whether the weights differ, in a graph that has edges."""
+    return bool(adjacency.data.min() != adjacency.data.max())
+
+
 def degrees(adjacency: sp.csr_matrix) -> np.ndarray:
     """The weighted degree of each node."""
     return np.asarray(adjacency.sum(axis=1)).ravel()

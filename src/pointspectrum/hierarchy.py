@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from pointspectrum.clustering import MOST_CENTRES, SAMPLE, gap, kmeans, means, nearest, refined, sampled, seeds
+from pointspectrum.data.components import principal_axes
 
 MOST_CLUSTERS = 64
 CELLS = 3  # for each cluster, before merging
@@ -31,7 +32,7 @@ def choose_n_clusters(points: Tensor, seed: int) -> int:
     if best == 1 or sample.shape[1] < 3 or not _faint(sample, cuts[best - 1][cells]):
         return best
     # The last quarter falls away by itself.
-    deviations = _principal(sample)[0][: min(most, 3 * sample.shape[1] // 4)]
+    deviations = principal_axes(sample, min(most, 3 * sample.shape[1] // 4))[0]
     return int((deviations[:-1] / deviations[1:].clamp(min=1e-6)).argmax()) + 2
 
 
@@ -48,7 +49,7 @@ def merged(points: Tensor, n_clusters: int, seed: int) -> Tensor:
     cuts = _cuts(sample, cells)
     labels = cuts[min(n_clusters, len(cuts)) - 1][cells]
     if _faint(sample, labels):
-        leading = sample @ _principal(sample)[1][:n_clusters].T
+        leading = sample @ principal_axes(sample, n_clusters)[1]
         labels = nearest(leading, kmeans(leading, n_clusters, seed)).unique(return_inverse=True)[1]
     centres = means(sample, labels)[0]
     return centres[torch.arange(n_clusters).clamp(max=len(centres) - 1)]
@@ -60,11 +61,6 @@ def _faint(points: Tensor, labels: Tensor) -> bool:
     shares, total = sizes / len(points), points.var(0, correction=0).sum()
     between = centres.square().sum(1) @ shares
     return len(centres) > 1 and bool(between < FAINT * total and gap(centres, shares) < 2 * (total - between))
-
-
-def _principal(points: Tensor) -> tuple[Tensor, Tensor]:
-    """The singular values of the centred points, and their directions as rows."""
-    return torch.linalg.svd(points - points.mean(0), full_matrices=False)[1:]
 
 
 def _cells(points: Tensor, count: int, seed: int) -> Tensor:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ from pointspectrum.runs.manifest import read_sweep
 RUN = Path(__file__).resolve().parents[2] / "run.py"
 JOB = ["dataset=karate", "logger=csv", "trainer.checkpoint_seconds=0.3"]
 RESOURCES = ["partition=main", "cpus_per_task=1", "mem_gb=2", "timeout_min=30"]
+CHECKPOINT = "0/checkpoints/training.ckpt"
 
 
 def slurm(*command):
@@ -34,14 +36,24 @@ def start_again(job, restarts):
     slurm("scontrol", "update", f"JobId={job}", "StartTime=now+3")
 
 
-def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path):
-    sweep, launcher = tmp_path / "sweep", [f"hydra.launcher.{key}" for key in RESOURCES]
-    launcher.append("+hydra.launcher.additional_parameters.exclusive=true")  # so that an urgent job must pre-empt it
-    command = [sys.executable, RUN, "-m", *JOB, "epochs=4000", "n_clusters=2,99", "hydra/launcher=slurm", *launcher]
-    driver = subprocess.Popen([*command, f"hydra.sweep.dir={sweep}"], stderr=subprocess.PIPE, text=True)
+@contextmanager
+def submitted(sweep, axes, launcher_key):
+    """The command that waits for a sweep, from the first checkpoint of its first job on."""
+    launcher = ["hydra/launcher=slurm", *(f"hydra.launcher.{key}" for key in RESOURCES), launcher_key]
+    command = [sys.executable, RUN, "-m", *JOB, *axes, *launcher, f"hydra.sweep.dir={sweep}"]
+    driver = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
     try:
-        checkpoint = sweep / "0" / "checkpoints" / "training.ckpt"
-        wait_for(checkpoint.exists)
+        wait_for((sweep / CHECKPOINT).exists)
+        yield driver
+    finally:
+        driver.kill()
+
+
+def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path):
+    sweep = tmp_path / "sweep"
+    exclusive = "+hydra.launcher.additional_parameters.exclusive=true"  # so that an urgent job must pre-empt it
+    with submitted(sweep, ["epochs=4000", "n_clusters=2,99"], exclusive) as driver:
+        checkpoint = sweep / CHECKPOINT
         job, *resources = slurm("squeue", "--noheader", "--states=RUNNING", "--format=%i %P %m %l").split()
         assert job.endswith("_0")
         assert resources == ["main", "2G", "30:00"]
@@ -54,8 +66,6 @@ def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path)
         slurm("scancel", "--signal=USR2", job)  # What SLURM sends shortly before the time limit.
         start_again(job, restarts=2)
         _, complaints = driver.communicate(timeout=300)
-    finally:
-        driver.kill()
 
     assert driver.returncode == 1
     assert "n_clusters=99" in complaints
@@ -68,15 +78,9 @@ def test_a_job_array_survives_preemption_a_time_limit_and_a_failed_job(tmp_path)
 
 
 def test_a_cancelled_job_is_named_and_the_sweep_waits_for_the_other(tmp_path):
-    launcher = [f"hydra.launcher.{key}" for key in (*RESOURCES, "array_parallelism=1")]
-    command = [sys.executable, RUN, "-m", *JOB, "epochs=100000,20000", "hydra/launcher=slurm", *launcher]
-    driver = subprocess.Popen([*command, f"hydra.sweep.dir={tmp_path}"], stderr=subprocess.PIPE, text=True)
-    try:
-        wait_for((tmp_path / "0" / "checkpoints" / "training.ckpt").exists)
+    with submitted(tmp_path, ["epochs=100000,20000"], "hydra.launcher.array_parallelism=1") as driver:
         slurm("scancel", slurm("squeue", "--noheader", "--states=RUNNING", "--format=%i"))
         _, complaints = driver.communicate(timeout=300)
-    finally:
-        driver.kill()
     assert driver.returncode == 1
     assert "epochs=100000" in complaints
     assert [job.status for job in read_sweep(tmp_path).jobs] == ["missing", "ok"]

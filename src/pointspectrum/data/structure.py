@@ -5,7 +5,7 @@ import scipy.sparse as sp
 import torch
 
 from pointspectrum.errors import InputError
-from pointspectrum.filters import degrees, largest_eigenvalue, normalised
+from pointspectrum.filters import degrees, is_weighted, largest_eigenvalue, normalised
 from pointspectrum.graph import Graph, positions
 from pointspectrum.sparse import SparseMatrix
 
@@ -27,8 +27,7 @@ def structural_features(adjacency: sp.csr_matrix, dim: int = 64) -> np.ndarray:
 
 def has_communities(adjacency: sp.csr_matrix) -> bool:
     """Whether the edges have them, or their weights. A few heavy edges would hide those of the rest."""
-    weighted = adjacency.data.min() != adjacency.data.max()
-    return _stands_clear(adjacency) or bool(weighted and _stands_clear(adjacency.sign()))
+    return _stands_clear(adjacency) or (is_weighted(adjacency) and _stands_clear(adjacency.sign()))
 
 
 def _stands_clear(adjacency: sp.csr_matrix) -> bool:

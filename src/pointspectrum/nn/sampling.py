@@ -5,7 +5,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
-from pointspectrum.filters import degrees
+from pointspectrum.filters import degrees, is_weighted
 from pointspectrum.sparse import as_tensor
 
 
@@ -18,7 +18,7 @@ class Walker(nn.Module):
 
     def __init__(self, adjacency: sp.csr_matrix) -> None:
         super().__init__()
-        weighted = adjacency.data.min() != adjacency.data.max()
+        weighted = is_weighted(adjacency)
         reach = torch.from_numpy(np.r_[0, adjacency.data.cumsum(dtype=float)]) if weighted else None
         buffers = {"offsets": as_tensor(adjacency.indptr), "neighbours": as_tensor(adjacency.indices), "reach": reach}
         for name, tensor in buffers.items():

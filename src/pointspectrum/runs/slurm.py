@@ -24,8 +24,8 @@ class QueueWatcher(SlurmInfoWatcher):
         return ["squeue", f"--user={os.getuid()}", "--all", "--array", "--noheader", "--format=%i"]
 
     def read_info(self, string: bytes | str) -> dict[str, dict[str, str]]:
-        queued = set(os.fsdecode(string).split())
-        return {job: {"State": "RUNNING" if job in queued else "ENDED"} for job in self._registered}
+        listed = set(os.fsdecode(string).split())
+        return {job: {"State": "RUNNING" if job in listed else "ENDED"} for job in self._registered}
 
     def wait(self) -> None:
         while not all(self.is_done(job) for job in self._registered):
