@@ -23,6 +23,17 @@ def test_matches_the_dense_formula_with_its_gradients(scale):
         assert_close(*(torch.autograd.grad(out.square().sum(), layer.parameters()) for out in (fast, plain)))
 
 
+def test_blocks_of_rows_give_the_same_result_and_gradients(monkeypatch):
+    proximity, layer = sp.random(300, 300, 0.9, "csr", random_state=0), GraphAttention(4, 3)
+    x, whole = X.repeat(25, 1), Neighbourhoods(proximity)
+    monkeypatch.setattr("pointspectrum.nn.attention.PAIRS", 1)
+    split = Neighbourhoods(proximity)
+    assert (len(whole.blocks), len(split.blocks)) == (1, 3)
+    outputs = layer(x, whole), layer(x, split)
+    assert_close(*outputs)
+    assert_close(*(torch.autograd.grad(out.square().mean(), layer.parameters()) for out in outputs))
+
+
 def test_matches_pygs_gatconv_when_every_proximity_is_one():
     peer = pytest.importorskip("torch_geometric").nn.GATConv(4, 3, add_self_loops=False, bias=False)
     layer = GraphAttention(4, 3)

@@ -23,7 +23,8 @@ from pointspectrum.methods.base.requirements import need_memory
 from pointspectrum.methods.base.rules import COMMON, SHARE, Rule, one_of, whole
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.nn.encoders import build_encoder
-from pointspectrum.nn.layers import Pointwise
+from pointspectrum.nn.layers import Pointwise, unit_rows
+from pointspectrum.nn.precision import mixed_precision
 from pointspectrum.training.datamodule import cheapest_features
 from pointspectrum.training.learner import Learner, Terms
 from pointspectrum.training.runtime import Runtime
@@ -113,7 +114,7 @@ class AGE(Clusterer):
         features = scaled_inputs(graph, self.scaling_)
         return cheapest_features(graph.adjacency, features, self.settings_["k"], radius=RADIUS)
 
-    def _encoder(self, n_features: int) -> nn.Module:
+    def _encoder(self, n_features: int) -> nn.Sequential:
         name, dim = self.settings_["encoder"], self.settings_["dim"]
         layers = Pointwise(n_features, dim) if name == "linear" else build_encoder(name, n_features, dim)
         # The paper's layer starts at torch's default scale, 1/√6 of He's. Adam's steps are relative to that.
@@ -129,8 +130,7 @@ class MinMax(nn.Module):
     """
 
     def forward(self, z: Tensor) -> Tensor:
-        shifted = z - z.min(1, keepdim=True).values
-        return shifted * shifted.square().sum(1, keepdim=True).clamp(min=1e-20).rsqrt()
+        return unit_rows(z - z.min(1, keepdim=True).values)
 
 
 def choose_pairs(z: Tensor, similar: float, dissimilar: float) -> Tensor:
@@ -173,7 +173,7 @@ class AdaptiveLearner(Learner):
 
     def __init__(
         self,
-        encoder: nn.Module,
+        encoder: nn.Sequential,
         features: FilteredFeatures,
         *,
         similar: np.ndarray,
@@ -190,15 +190,18 @@ class AdaptiveLearner(Learner):
         self.set_extra_state(torch.zeros(2, 0, 2, dtype=torch.long))
 
     def losses(self, batch: Any) -> Terms:
-        z = self.encoder(self.features)
+        layers, scale = self.encoder
+        with mixed_precision():
+            h = layers(self.features)
         if self.current_epoch % self.update_interval == 0:
             # Before any training the encoder is a random projection, so the first pairs are the smoothed features'.
-            points = z.detach() if self.current_epoch else self.sketch()
+            points = scale(h.detach().float()) if self.current_epoch else self.sketch()
             self.set_extra_state(
                 choose_pairs(points, self.similar[self.current_epoch], self.dissimilar[self.current_epoch])
             )
             if self.current_epoch:
                 self.keep_if_best(points)
+        z = scale(h.index_select(0, self.paired.to(self.device)).float())
         close, far = self.close.to(self.device), self.far.to(self.device)
         pull, push = F.softplus(-close.sampled(z, z)) @ close.values, F.softplus(far.sampled(z, z)) @ far.values
         return {"loss": (pull + push) / (2 * self.pairs.shape[1])}
@@ -229,5 +232,7 @@ class AdaptiveLearner(Learner):
         return self.pairs
 
     def set_extra_state(self, pairs: Tensor) -> None:
+        """The loss needs only the `paired` nodes, so `close` and `far` number those alone."""
         self.pairs = pairs
-        self.close, self.far = (SparseMatrix(pair_matrix(part.cpu().numpy(), self.features.shape[0])) for part in pairs)
+        self.paired, renumbered = pairs.cpu().unique(return_inverse=True)
+        self.close, self.far = (SparseMatrix(pair_matrix(part.numpy(), len(self.paired))) for part in renumbered)

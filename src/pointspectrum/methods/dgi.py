@@ -14,6 +14,7 @@ from pointspectrum.methods.base.inputs import Words
 from pointspectrum.methods.base.rules import Rule, whole
 from pointspectrum.methods.convolutional import ConvolutionalClusterer
 from pointspectrum.nn.convolutions import NodeFeatures, Propagation, glorot_weight
+from pointspectrum.nn.precision import mixed_precision
 from pointspectrum.nn.sampling import TypeGroups
 from pointspectrum.training.learner import Learner, Terms
 from pointspectrum.training.stopping import EarlyStopping
@@ -83,21 +84,21 @@ class _ShiftedPReLU(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, bias: Tensor, slope: Tensor) -> Tensor:
-        shifted, ctx.slope = x + bias, float(slope)
+        shifted, ctx.slope = x + bias.to(x.dtype), float(slope)
         ctx.save_for_backward(shifted)
         return F.leaky_relu(shifted, ctx.slope)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         (shifted,) = ctx.saved_tensors
-        to_slope = grad.reshape(-1) @ shifted.clamp(max=0).view(-1)
+        to_slope = shifted.clamp(max=0).mul_(grad).sum(1).float().sum()
         to_x = torch.ops.aten.leaky_relu_backward(grad, shifted, ctx.slope, False)
         return to_x, to_x.sum(0), to_slope[None]
 
 
 def contrast(real: Tensor, fake: Tensor) -> Tensor:
     """The cross-entropy of logits that should be high for real nodes and low for fake ones."""
-    return (F.softplus(-real).mean() + F.softplus(fake).mean()) / 2
+    return (F.softplus(-real.float()).mean() + F.softplus(fake.float()).mean()) / 2
 
 
 class Infomax(Learner):
@@ -116,12 +117,13 @@ class Infomax(Learner):
         x, propagation = self.inputs
         # Features of another type would give a fake node away, so they are shuffled within each type.
         order = self.types.permutation()
-        terms = self.objective(*self.encoder.real_and_fake(x, propagation, order))
+        with mixed_precision():
+            terms = self.objective(*self.encoder.real_and_fake(x, propagation, order))
         self.trainer.should_stop |= self.stopping.should_stop(self.encoder, terms["loss"])
         return terms
 
     def objective(self, real: Tensor, fake: Tensor) -> dict[str, Tensor]:
-        probe = self.bilinear.weight[0] @ real.mean(0).sigmoid()
+        probe = self.bilinear.weight[0] @ (real.sum(0).float() / len(real)).sigmoid()
         return {"loss": contrast(real @ probe + self.bilinear.bias, fake @ probe + self.bilinear.bias)}
 
     def on_train_end(self) -> None:

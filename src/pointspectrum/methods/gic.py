@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from pointspectrum.graph import Graph
 from pointspectrum.methods.base.rules import POSITIVE, Rule, number, whole
 from pointspectrum.methods.dgi import DGI, Infomax, InfomaxEncoder, contrast
+from pointspectrum.nn.layers import unit_rows
 from pointspectrum.training.learner import Learner
 
 
@@ -79,7 +80,7 @@ class ClusterInfomax(Infomax):
 
     def objective(self, real: Tensor, fake: Tensor) -> dict[str, Tensor]:
         whole_graph = super().objective(real, fake)["loss"]
-        summary = self.summarise(F.normalize(real)).sigmoid()
+        summary = self.summarise(unit_rows(real)).sigmoid()
         clusters = contrast((real * summary).sum(1), (fake * summary).sum(1))
         loss = self.alpha * whole_graph + (1 - self.alpha) * clusters
         return {"loss": loss, "graph": whole_graph, "clusters": clusters}
@@ -90,5 +91,5 @@ class ClusterInfomax(Infomax):
         # Shares below e⁻³⁰ change nothing, and their products would be subnormal numbers, on which a CPU crawls.
         shares = (logits - logits.detach().amax(1, keepdim=True)).clamp(min=-30).softmax(1)
         centres = shares.T @ unit / shares.sum(0)[:, None]
-        self.centres = centres.detach()
+        self.centres = centres.detach().float()
         return shares @ centres

@@ -19,7 +19,9 @@ from pointspectrum.methods.base.inputs import Words, scaled_inputs
 from pointspectrum.methods.base.rules import POSITIVE, SHARE, Rule, whole
 from pointspectrum.methods.convolutional import ConvolutionalClusterer
 from pointspectrum.nn.convolutions import BiasedLayers, NodeFeatures
+from pointspectrum.nn.dropout import Dropout
 from pointspectrum.nn.layers import unit_rows
+from pointspectrum.nn.precision import mixed_precision
 from pointspectrum.nn.sampling import Walker, random_groups
 from pointspectrum.training.learner import Learner, Terms
 
@@ -81,11 +83,12 @@ class MAGI(ConvolutionalClusterer):
         return graph.n_nodes * (width + 4 * min(self.walks * self.length, graph.n_nodes)) + 60 * graph.n_edges
 
     def _network_inputs(self, graph: Graph) -> nn.ModuleList:
-        x = NodeFeatures(scaled_inputs(graph, self.scaling_), self.settings_["dropout"])
-        return nn.ModuleList([x, self._operator(graph)]).eval()  # `train` turns the dropout on, and off again
+        rate, hidden = self.settings_["dropout"], self.settings_["hidden"] if self.settings_["depth"] > 1 else 0
+        x, dropout = NodeFeatures(scaled_inputs(graph, self.scaling_), rate), Dropout(rate, graph.n_nodes * hidden)
+        return nn.ModuleList([x, self._operator(graph), dropout]).eval()  # `train` turns the dropout on, and off again
 
     def _encoder(self, n_features: int) -> nn.Module:
-        names = ("hidden", "dim", "depth", "slope", "dropout")
+        names = ("hidden", "dim", "depth", "slope")
         return ShiftedEncoder(n_features, **{name: self.settings_[name] for name in names})
 
     def _learner(self, encoder: nn.Module, inputs: nn.ModuleList, graph: Graph) -> Learner:
@@ -121,12 +124,12 @@ def positive_pairs(visits: sp.csr_matrix) -> sp.csr_matrix:
 class ShiftedEncoder(BiasedLayers):
     """Convolutions with a leaky ReLU. Each output row is shifted to a minimum of 0, and has unit length."""
 
-    def __init__(self, n_features: int, hidden: int, dim: int, depth: int, slope: float, dropout: float) -> None:
-        super().__init__(n_features, hidden, dim, depth, nn.Sequential(nn.LeakyReLU(slope), nn.Dropout(dropout)))
+    def __init__(self, n_features: int, hidden: int, dim: int, depth: int, slope: float) -> None:
+        super().__init__(n_features, hidden, dim, depth, nn.LeakyReLU(slope))
         self.slope = slope
 
-    def forward(self, x: Any, propagation: Any) -> Tensor:
-        h = F.leaky_relu(super().forward(x, propagation), self.slope)
+    def forward(self, x: Any, propagation: Any, dropout: nn.Module | None = None) -> Tensor:
+        h = F.leaky_relu(super().forward(x, propagation, dropout), self.slope)
         return unit_rows(h - h.min(1, keepdim=True).values)
 
 
@@ -142,14 +145,15 @@ class CommunityContrast(Learner):
         self.positives = SparseMatrix(transition_matrix(positives))
 
     def losses(self, batch: Any) -> Terms:
-        return self.objective(self.encoder(*self.inputs))
+        with mixed_precision():
+            return self.objective(self.encoder(*self.inputs))
 
     def objective(self, z: Tensor) -> dict[str, Tensor]:
-        attraction = -(self.positives.sampled(z, z) @ self.positives.values) / len(z)
+        attraction = -torch.linalg.vecdot(z, self.positives @ z).float().mean()
         groups = random_groups(len(z), self.group_size, z.device)
         size = groups.shape[1]
         grouped = z.index_select(0, groups.flatten()).view(*groups.shape, -1)
-        logits = (grouped @ grouped.mT / self.temperature).masked_fill(
+        logits = ((grouped @ grouped.mT).float() / self.temperature).masked_fill(
             torch.eye(size, dtype=torch.bool, device=z.device), -1e4
         )
         # The other members of a node's group stand for all other nodes.

@@ -15,6 +15,7 @@ from pointspectrum.filters import largest_eigenvalue, normalised, renormalised
 from pointspectrum.filters.factored import DENSE_COST
 from pointspectrum.filters.spectral import chebyshev_sum
 from pointspectrum.nn.dropout import Dropout
+from pointspectrum.nn.precision import lowered
 
 
 class Support(NamedTuple):
@@ -98,8 +99,8 @@ class NodeFeatures(nn.Module):
         if isinstance(self.matrix, Tensor):
             return self.dropout(self.matrix) @ weight
         if self.training and self.dropout.rate:
-            return self.matrix(weight, self.dropout(self.matrix.values))
-        return self.matrix @ weight
+            return self.matrix(lowered(weight), self.dropout(self.matrix.values))
+        return self.matrix @ lowered(weight)
 
 
 def glorot_weight(n_in: int, n_out: int, terms: int = 1) -> nn.Parameter:
@@ -142,8 +143,10 @@ class BiasedLayers(nn.Module):
         self.biases = nn.ParameterList(torch.zeros(width) for width in widths[1:])
         self.between = between
 
-    def forward(self, x: Any, propagation: Callable[[Tensor], Tensor]) -> Tensor:
-        """`x` needs only `x @ W`, so it may be `NodeFeatures` or a view of them."""
+    def forward(self, x: Any, propagation: Callable[[Tensor], Tensor], dropout: nn.Module | None = None) -> Tensor:
+        """`x` needs only `x @ W`, so it may be `NodeFeatures` or a view of them. `dropout` follows `between`."""
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            x = propagation((self.between(x) if layer else x) @ weight) + bias
+            if layer:
+                x = dropout(self.between(x)) if dropout else self.between(x)
+            x = propagation(x @ weight) + lowered(bias)
         return x

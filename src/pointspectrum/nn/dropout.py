@@ -24,7 +24,7 @@ class Dropout(nn.Module):
         self.register_buffer("pool", draws.ge_(rate).div_(1 - rate), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x * self.mask(x.shape) if self.training and self.rate else x
+        return x * self.mask(x.shape).to(x.dtype) if self.training and self.rate else x
 
     def mask(self, shape: Sequence[int]) -> Tensor:
         start = int(torch.randint(self.slack, ()))  # drawn on the CPU, so a GPU is not waited for

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pointspectrum.filters.factored import FilteredFeatures
+from pointspectrum.nn.precision import lowered
 
 Features = Tensor | FilteredFeatures
 
@@ -24,7 +25,7 @@ class Pointwise(nn.Module):
         self.bias = nn.Parameter(torch.zeros(n_out))
 
     def forward(self, x: Features) -> Tensor:
-        return (x @ self.weight).add_(self.bias)
+        return (x @ lowered(self.weight)).add_(lowered(self.bias))
 
 
 class Transmission(Pointwise):
