@@ -4,7 +4,9 @@ import torch
 import torch.nn.functional as F
 from sklearn.manifold import spectral_embedding
 
+from pointspectrum.filters.factored import FilteredFeatures
 from pointspectrum.methods import age
+from pointspectrum.nn.layers import Pointwise
 
 
 @pytest.fixture
@@ -32,3 +34,13 @@ def test_spectral_points_are_scikit_learns_on_the_full_similarity_matrix(z):
     theirs = spectral_embedding((z @ z.T).double().numpy(), n_components=3, drop_first=False, random_state=0)
     cosines = (ours * theirs).sum(0) / np.linalg.norm(ours, axis=0) / np.linalg.norm(theirs, axis=0)
     assert abs(cosines) == pytest.approx(1, abs=2e-3)  # scikit-learn leaves the diagonal out
+
+
+def test_the_paired_nodes_alone_get_the_rows_of_the_whole_embedding(z, monkeypatch):
+    monkeypatch.setattr("pointspectrum.nn.precision.has_bfloat16", lambda: False)
+    encoder, shares = torch.nn.Sequential(Pointwise(6, 4), age.MinMax()), np.ones(1)
+    learner = age.AdaptiveLearner(
+        encoder, FilteredFeatures(z), similar=shares, dissimilar=shares, update_interval=1, lr=0.1, n_clusters=2
+    )
+    learner.set_extra_state(torch.tensor([[[7, 250]], [[7, 31]]]))
+    torch.testing.assert_close(learner.embed_paired(), encoder(z)[[7, 31, 250]])

@@ -30,6 +30,13 @@ def test_the_loss_on_a_path_by_hand():
     assert float(loss) == pytest.approx(-0.5 * (first + middle + last) / 3, abs=1e-6)
 
 
+def test_the_attraction_has_the_gradient_of_its_plain_form():
+    z, positives = torch.rand(34, 5, requires_grad=True), positive_pairs(visit_counts(CLUB.adjacency, 10, 2))
+    plain = -(torch.from_numpy(normalize(positives.toarray(), "l1")) * (z @ z.T)).sum(1).mean()
+    fast = objective(positives)(z)["attraction"]
+    torch.testing.assert_close(*((term, torch.autograd.grad(term, z)) for term in (fast, plain)))
+
+
 def test_small_groups_estimate_the_softmax_over_all_nodes():
     z = F.normalize(torch.rand(34, 5))
     sampled = objective(CLUB.adjacency, group_size=8)

@@ -23,7 +23,7 @@ from pointspectrum.methods.base.requirements import need_memory
 from pointspectrum.methods.base.rules import COMMON, SHARE, Rule, one_of, whole
 from pointspectrum.methods.clusterer import Clusterer
 from pointspectrum.nn.encoders import build_encoder
-from pointspectrum.nn.layers import Pointwise, unit_rows
+from pointspectrum.nn.layers import Pointwise, shifted_unit_rows
 from pointspectrum.nn.precision import mixed_precision
 from pointspectrum.training.datamodule import cheapest_features
 from pointspectrum.training.learner import Learner, Terms
@@ -88,6 +88,8 @@ class AGE(Clusterer):
         need_memory(self, graph, graph.n_nodes * 6 * self.dim)
         self.scaling_ = fit_inputs(self, graph, "raw")
         encoder, features = self._encoder(graph.n_features), self._filtered(graph)
+        if graph.n_features <= self.dim:  # X̄ is no larger than the embedding, and an epoch can take only some rows
+            features = FilteredFeatures(features.dense())
         learner = AdaptiveLearner(
             encoder,
             features,
@@ -130,7 +132,7 @@ class MinMax(nn.Module):
     """
 
     def forward(self, z: Tensor) -> Tensor:
-        return unit_rows(z - z.min(1, keepdim=True).values)
+        return shifted_unit_rows(z)
 
 
 def choose_pairs(z: Tensor, similar: float, dissimilar: float) -> Tensor:
@@ -190,21 +192,35 @@ class AdaptiveLearner(Learner):
         self.set_extra_state(torch.zeros(2, 0, 2, dtype=torch.long))
 
     def losses(self, batch: Any) -> Terms:
-        layers, scale = self.encoder
-        with mixed_precision():
-            h = layers(self.features)
         if self.current_epoch % self.update_interval == 0:
             # Before any training the encoder is a random projection, so the first pairs are the smoothed features'.
-            points = scale(h.detach().float()) if self.current_epoch else self.sketch()
+            points = self.embed_all() if self.current_epoch else self.sketch()
             self.set_extra_state(
                 choose_pairs(points, self.similar[self.current_epoch], self.dissimilar[self.current_epoch])
             )
             if self.current_epoch:
                 self.keep_if_best(points)
-        z = scale(h.index_select(0, self.paired.to(self.device)).float())
+        z = self.embed_paired()
         close, far = self.close.to(self.device), self.far.to(self.device)
         pull, push = F.softplus(-close.sampled(z, z)) @ close.values, F.softplus(far.sampled(z, z)) @ far.values
         return {"loss": (pull + push) / (2 * self.pairs.shape[1])}
+
+    @torch.no_grad()
+    def embed_all(self) -> Tensor:
+        layers, scale = self.encoder
+        with mixed_precision():
+            h = layers(self.features)
+        return scale(h.float())
+
+    def embed_paired(self) -> Tensor:
+        """The embedding of the nodes in the chosen pairs. The paper's linear layer needs only their rows of X̄."""
+        (layers, scale), nodes = self.encoder, self.paired.to(self.device)
+        with mixed_precision():
+            if isinstance(layers, Pointwise) and isinstance(self.features.base, Tensor):
+                h = layers(self.features.rows(nodes))
+            else:
+                h = layers(self.features).index_select(0, nodes)
+        return scale(h.float())
 
     def sketch(self) -> Tensor:
         """Unit vectors whose inner products are close to the cosines of the smoothed features."""

@@ -20,7 +20,7 @@ from pointspectrum.methods.base.rules import POSITIVE, SHARE, Rule, whole
 from pointspectrum.methods.convolutional import ConvolutionalClusterer
 from pointspectrum.nn.convolutions import BiasedLayers, NodeFeatures
 from pointspectrum.nn.dropout import Dropout
-from pointspectrum.nn.layers import unit_rows
+from pointspectrum.nn.layers import shifted_unit_rows
 from pointspectrum.nn.precision import mixed_precision
 from pointspectrum.nn.sampling import Walker, random_groups
 from pointspectrum.training.learner import Learner, Terms
@@ -129,8 +129,7 @@ class ShiftedEncoder(BiasedLayers):
         self.slope = slope
 
     def forward(self, x: Any, propagation: Any, dropout: nn.Module | None = None) -> Tensor:
-        h = F.leaky_relu(super().forward(x, propagation, dropout), self.slope)
-        return unit_rows(h - h.min(1, keepdim=True).values)
+        return shifted_unit_rows(F.leaky_relu_(super().forward(x, propagation, dropout), self.slope))
 
 
 class CommunityContrast(Learner):
@@ -142,14 +141,17 @@ class CommunityContrast(Learner):
         super().__init__(settings["lr"], settings["weight_decay"])
         self.encoder, self.inputs = encoder, inputs
         self.temperature, self.group_size = settings["temperature"], settings["group_size"]
-        self.positives = SparseMatrix(transition_matrix(positives))
+        shares = transition_matrix(positives)
+        self.positives = SparseMatrix((shares + shares.T) / 2)
 
     def losses(self, batch: Any) -> Terms:
         with mixed_precision():
             return self.objective(self.encoder(*self.inputs))
 
     def objective(self, z: Tensor) -> dict[str, Tensor]:
-        attraction = -torch.linalg.vecdot(z, self.positives @ z).float().mean()
+        # For a symmetric S the gradient of z · Sz is 2Sz, so one sparse product gives both the value and the gradient.
+        similarity = torch.linalg.vecdot(z, self.positives.times(z)).float().mean()
+        attraction = similarity.detach() - 2 * similarity
         groups = random_groups(len(z), self.group_size, z.device)
         size = groups.shape[1]
         grouped = z.index_select(0, groups.flatten()).view(*groups.shape, -1)

@@ -93,8 +93,8 @@ class NS4GC(ConvolutionalClusterer):
 
 
 class UnitEncoder(BiasedLayers):
-    def forward(self, x: Any, propagation: Any) -> Tensor:
-        return unit_rows(super().forward(x, propagation))
+    def forward(self, x: Any, propagation: Any, dropout: nn.Module | None = None) -> Tensor:
+        return unit_rows(super().forward(x, propagation, dropout))
 
 
 class SimilarityGuidance(Learner):

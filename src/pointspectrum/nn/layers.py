@@ -1,6 +1,7 @@
 """The layers that encoders are made of, with He initialisation."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -49,3 +50,27 @@ def with_relu(layers: Iterable[nn.Module]) -> list[nn.Module]:
 def unit_rows(x: Tensor) -> Tensor:
     """The rows at unit length, as from `F.normalize`, whose gradient is slower. A row of zeros stays zero."""
     return x * (torch.linalg.vecdot(x, x)[:, None] + 1e-20).rsqrt()
+
+
+def shifted_unit_rows(x: Tensor) -> Tensor:
+    """`unit_rows(x − the minimum of each row)`, so that no cosine between two rows is negative."""
+    return _ShiftedUnitRows.apply(x)
+
+
+class _ShiftedUnitRows(torch.autograd.Function):
+    """Autograd would make ten arrays as large as x for this, which takes a third of a wide encoder's epoch."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor) -> Tensor:
+        lowest, column = x.min(1, keepdim=True)
+        shifted = x - lowest
+        length = torch.linalg.vector_norm(shifted, dim=1, keepdim=True).clamp_(min=1e-10)
+        ctx.save_for_backward(shifted.div_(length), length, column)
+        return shifted
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> Tensor:
+        unit, length, column = ctx.saved_tensors
+        # Scaling to unit length removes the part of the gradient along the row itself.
+        to_shifted = grad.addcmul(unit, torch.linalg.vecdot(grad, unit)[:, None], value=-1).div_(length)
+        return to_shifted.scatter_add_(1, column, -to_shifted.sum(1, keepdim=True))

@@ -10,7 +10,7 @@ from torch import Tensor
 
 def has_bfloat16() -> bool:
     """Whether the CPU has bfloat16 instructions. Without them, or with a torch too old to say, float32 is used."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
