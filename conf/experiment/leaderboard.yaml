@@ -12,4 +12,3 @@ hydra:
       method=s2cag: {seed: 1001..1010}
       method=kmeans: {seed: 1001..1010}
       method=leiden: {seed: 1001..1010}
-      method=agc: {seed: 1001..1010}
