@@ -45,7 +45,7 @@ def test_a_full_disk_and_a_mistyped_limit_are_named(monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "posix_fallocate", full, raising=False)
-    with pytest.raises(InputError, match=r"4,000,000\.0 GB fits neither.*No space left.*POINTSPECTRUM_CACHE"):
+    with pytest.raises(InputError, match=r"4,000,000\.0 GB has to go to disk.*No space left.*POINTSPECTRUM_CACHE"):
         blocks.allocate((10**9, 10**6))
     monkeypatch.setenv("POINTSPECTRUM_MEMORY", "8GB")
     with pytest.raises(InputError, match="plain number"):

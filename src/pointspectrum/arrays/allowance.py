@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,16 @@ def memory_allowance() -> float:
     shared = [(1 << 20) * _slurm_megabytes(), *_cgroup_limits()]
     limits = [1e9 * _number("POINTSPECTRUM_MEMORY"), *(limit / _tasks_on_this_node() for limit in shared)]
     return min(filter(None, limits), default=math.inf)
+
+
+def data_limit() -> float:
+    """`ulimit -d` in bytes, or infinity. Linux counts all reserved private memory against it, used or not."""
+    if sys.platform != "linux":
+        return math.inf
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_DATA)[0]
+    return math.inf if limit == resource.RLIM_INFINITY else limit
 
 
 def _cgroup_limits() -> Iterator[int]:

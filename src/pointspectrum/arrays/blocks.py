@@ -3,16 +3,18 @@
 import math
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 import psutil
 import scipy.sparse as sp
 from numpy.typing import DTypeLike
 
-from pointspectrum.arrays.allowance import memory_allowance
+from pointspectrum.arrays.allowance import data_limit, memory_allowance
 from pointspectrum.errors import InputError
 from pointspectrum.files import cache_folder
 
@@ -21,6 +23,8 @@ Matrix: TypeAlias = np.ndarray | sp.csr_matrix
 LARGE = 1 << 16  # up to this many rows are handled in one piece
 ROWS = 1 << 14  # the rows in a block of a larger array: few enough to stay in the processor's cache
 CACHE_LINE = 64
+
+_files_preferred = ContextVar("files preferred", default=False)
 
 
 def is_large(n_rows: int) -> bool:
@@ -45,6 +49,12 @@ def sample(n_rows: int, count: int) -> slice | np.ndarray:
     return slice(0, n_rows) if n_rows <= count else np.sort(np.random.default_rng(0).choice(n_rows, count, False))
 
 
+def taken(array: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`array[rows]` for valid row numbers, in a place that `allocate` chooses."""
+    # In its default mode, `take` would first make the whole result in memory.
+    return array.take(rows, 0, allocate((len(rows), *array.shape[1:]), array.dtype), "clip")
+
+
 def likeliest(shares: Callable[[slice], np.ndarray], n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's argmax and maximum, where `shares` gives the probabilities of one block of rows at a time."""
     columns, values = zip(*((block.argmax(1), block.max(1)) for block in map(shares, spans(n_rows))), strict=True)
@@ -57,20 +67,34 @@ def allocate(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarra
     Otherwise NumPy allocates it, on huge pages, and it is aligned to a cache line. Both speed up random reads.
     """
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    if size and 2 * size > free_memory():
-        return _mapped(size).view(dtype).reshape(shape)
+    if size and (2 * size > free_memory() or (_files_preferred.get() and is_large(shape[0]))):
+        with scratch_file(size) as file:
+            return np.asarray(np.memmap(file, dtype, "r+", shape=shape))
     raw = np.empty(size + CACHE_LINE, np.uint8)
     return raw[-raw.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
+
+
+@contextmanager
+def preferring_files() -> Iterator[None]:
+    """Within the block, `allocate` maps every array of many rows, however much memory is free."""
+    before = _files_preferred.set(True)
+    try:
+        yield
+    finally:
+        _files_preferred.reset(before)
 
 
 def free_memory() -> float:
     """The bytes that this process can still take, within the limit of its user, SLURM job or container."""
     held = psutil.Process().memory_info()
     # Pages of mapped files do not count: the system takes them back when it needs them.
-    return max(0, min(psutil.virtual_memory().available, memory_allowance() - held.rss + getattr(held, "shared", 0)))
+    left = memory_allowance() - held.rss + getattr(held, "shared", 0)
+    return max(0, min(psutil.virtual_memory().available, left, data_limit() - getattr(held, "data", 0)))
 
 
-def _mapped(size: int) -> np.ndarray:
+@contextmanager
+def scratch_file(size: int) -> Iterator[BinaryIO]:
+    """A nameless file to map an array from. It lasts until the last process has let go of the array."""
     folder = cache_folder()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -78,9 +102,9 @@ def _mapped(size: int) -> np.ndarray:
             # Room is claimed now, because a mapped write to a full disk kills the process.
             if hasattr(os, "posix_fallocate"):
                 os.posix_fallocate(file.fileno(), 0, size)
-            return np.asarray(np.memmap(file, np.uint8, "w+", shape=size))
+            yield file
     except OSError as error:
         raise InputError(
-            f"An array of {size / 1e9:,.1f} GB fits neither in memory nor in {folder} ({error.strerror}). "
+            f"An array of {size / 1e9:,.1f} GB has to go to disk, but {folder} cannot take it ({error.strerror}). "
             "Set POINTSPECTRUM_CACHE to a folder with room."
         ) from error

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
-from pointspectrum.arrays.blocks import Matrix
+from pointspectrum.arrays.blocks import Matrix, spans
 
 BAND = 1024  # the fewest rows in a band of `SparseMatrix.transpose`
 PAIRS = 4096  # the pairs that `pair_dots` gathers rows for at a time
@@ -94,6 +94,29 @@ class SparseMatrix(nn.Module):
             transpose.values = self.values[transpose.origin]
             self._transpose = transpose
         return self._transpose
+
+
+class SparseRows:
+    """A CSR matrix S that multiplies one of the `spans` of its rows at a time, without gradients.
+
+    It reads the matrix's own arrays, and no values at all if they are all 1.
+    """
+
+    def __init__(self, matrix: sp.csr_matrix, device: torch.device | str = "cpu") -> None:
+        offsets, columns = (as_tensor(part).to(device) for part in (matrix.indptr, matrix.indices))
+        weighted = matrix.nnz and not matrix.data.min() == matrix.data.max() == 1
+        values = as_tensor(matrix.data).to(device) if weighted else None
+        self.blocks = {}
+        for span in spans(matrix.shape[0]):
+            stored = slice(*matrix.indptr[[span.start, span.stop]].tolist())
+            local = offsets[span.start : span.stop + 1] - stored.start
+            self.blocks[span.start] = columns[stored], local, None if values is None else values[stored]
+
+    def times(self, span: slice, dense: Tensor) -> Tensor:
+        """S[span] @ dense."""
+        columns, offsets, values = self.blocks[span.start]
+        weights = None if values is None else values.to(dense.dtype)
+        return torch.embedding_bag(dense, columns, offsets, False, 0, False, weights, True)[0]
 
 
 def as_tensor(array: np.ndarray) -> Tensor:

@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 
 from pointspectrum.arrays.blocks import Matrix, sample
+from pointspectrum.arrays.rows import changed_, column_means
 from pointspectrum.clustering.evidence import CHANCE, SAMPLE, correlation, luck
 from pointspectrum.clustering.kmeans import kmeans, squared_distances
 from pointspectrum.features.axes import leading_directions, principal_axes
@@ -128,7 +129,8 @@ def half_scores(values: ScaledFeatures, directions: Tensor, units: np.ndarray | 
     unit = np.arange(len(directions)) if units is None else np.unique_inverse(units).inverse_indices
     first = (torch.randperm(int(unit.max()) + 1) % 2)[unit].to(directions)[:, None]
     scores = values @ torch.cat([directions * first, directions * (1 - first)], 1)
-    return scores.sub_(scores.mean(0))
+    means = column_means(scores)
+    return changed_(scores, lambda block: block.sub_(means))
 
 
 def is_lumpy(x: Matrix) -> bool:

@@ -5,7 +5,7 @@ hidden edges' ends is compared with that of unlinked pairs. A random graph has c
 they say nothing about edges that they have not seen.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from sklearn.isotonic import isotonic_regression
 from sklearn.preprocessing import normalize
 
 from pointspectrum.arrays.blocks import sample
+from pointspectrum.arrays.rows import stacked_array
+from pointspectrum.arrays.team import team
 from pointspectrum.clustering.evidence import SAMPLE, belief, luck, z_score
 from pointspectrum.clustering.pieces import Pieces
 from pointspectrum.features.structure import structural_features
@@ -84,7 +86,10 @@ class EdgeEvidence:
 
     @cached_property
     def adjacency(self) -> sp.csr_matrix:
-        return reweighted(self.graph.adjacency, self.strengths)
+        edges, strengths = self.graph.adjacency, self.strengths
+        return (
+            reweighted(edges, None) if strengths is None else team().once_per_host(lambda: reweighted(edges, strengths))
+        )
 
     @cached_property
     def z(self) -> float:
@@ -116,13 +121,16 @@ class EdgeEvidence:
         # Twice the best width leaves room for finer levels, and still drops most of the noise. Large pieces need an
         # eigenvector each, which hidden edges may not show.
         if self.pieces.n_main == 1 and 2 * self._held_out.width < found.shape[1]:
-            found = normalize(found[:, -2 * self._held_out.width :])
+            leading = found[:, -2 * self._held_out.width :]
+            found = stacked_array(lambda span: normalize(leading[span]), len(found))
         if main.all():
             return found
         directions = torch.nn.functional.normalize(torch.randn(len(self.pieces.sizes), found.shape[1])).numpy()
-        structure = (directions * (self.pieces.sizes > 1)[:, None])[self.pieces.of_node]
-        structure[main] = found
-        return structure
+        directions *= (self.pieces.sizes > 1)[:, None]
+        place, piece = main.cumsum() - 1, self.pieces.of_node
+        return stacked_array(
+            lambda span: np.where(main[span, None], found[place[span]], directions[piece[span]]), len(main)
+        )
 
     @cached_property
     def _held_out(self) -> HeldOut:
@@ -136,7 +144,7 @@ class EdgeEvidence:
         edges = self._rng.permuted(edges[edges[:, 0] < edges[:, 1]], axis=1)
         folds = []
         for hidden in np.array_split(edges, max(1, min(len(edges), FOLDS * len(edges) // graph.n_edges))):
-            rest = reweighted(graph.without_edges(hidden).adjacency, _first_guess())
+            rest = team().once_per_host(partial(_without, graph, hidden))
             embedding = structural_features(rest)
             hidden = hidden[(np.diff(rest.indptr)[hidden] > 0).all(1)]
             pairs = np.concatenate([hidden, self._unlinked(graph.adjacency, hidden, kinds)])
@@ -152,6 +160,10 @@ class EdgeEvidence:
         pairs, kind = hidden.copy(), kinds[hidden[:, 1]]
         pairs[np.argsort(kind), 1] = hidden[np.lexsort((self._rng.random(len(kind)), kind)), 1]
         return pairs[(pairs[:, 0] != pairs[:, 1]) & (_weights(adjacency, pairs) == 0)]
+
+
+def _without(graph: Graph, hidden: np.ndarray) -> sp.csr_matrix:
+    return reweighted(graph.without_edges(hidden).adjacency, _first_guess())
 
 
 def _likeness(embedding: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -186,4 +198,4 @@ def _weights(adjacency: sp.csr_matrix, pairs: np.ndarray) -> np.ndarray:
 
 
 def _among(adjacency: sp.csr_matrix, kept: np.ndarray) -> sp.csr_matrix:
-    return adjacency if kept.all() else adjacency[kept][:, kept]
+    return adjacency if kept.all() else team().once_per_host(lambda: adjacency[kept][:, kept])

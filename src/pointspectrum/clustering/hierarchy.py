@@ -8,6 +8,7 @@ from torch import Tensor
 
 from pointspectrum.arrays.blocks import sample
 from pointspectrum.arrays.rows import Rows
+from pointspectrum.arrays.team import team
 from pointspectrum.clustering.count import CELLS, merits, silhouettes
 from pointspectrum.clustering.evidence import SAMPLE
 from pointspectrum.clustering.kmeans import means, nearest
@@ -57,8 +58,11 @@ def hierarchy_of(levels: Levels, points: Rows, labels: np.ndarray) -> np.ndarray
     """
     centres, owners, table = (torch.tensor(levels[name]) for name in ("centres", "owners", "table"))
     count, own = int(owners.max()) + 1, torch.from_numpy(labels)
-    found = torch.where(own[:, None] < 0, -1, own[:, None] - count + table.amax(0) + 1)
-    for cells, members in zip(groups_of(owners), groups_of(own + 1)[1:], strict=False):
-        for block in members.split(SAMPLE) if len(members) else ():
-            found[block] = table[cells[nearest(points(block.numpy()), centres[cells])] if len(cells) > 1 else cells]
-    return found.int().numpy()
+    groups = zip(groups_of(owners), groups_of(own + 1)[1:], strict=False)
+    blocks = [(cells, block) for cells, members in groups if len(members) for block in members.split(SAMPLE)]
+    cell = torch.zeros_like(own)
+    for cells, block in team().own(blocks):
+        cell[block] = cells[nearest(points(block.numpy()), centres[cells])] if len(cells) > 1 else cells
+    found, apart = table.int()[team().total(cell)], (own < 0) | (own >= count)
+    found[apart] = torch.where(own[apart, None] < 0, -1, own[apart, None] - count + table.amax(0) + 1).int()
+    return found.numpy()

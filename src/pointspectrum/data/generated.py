@@ -56,6 +56,8 @@ def _planted_edges(
     order = rng.permutation(nodes).astype(np.int32)
     labels = np.empty(nodes, int)
     labels[order] = np.arange(nodes) % groups
-    adjacency = pair_matrix(order[pairs], nodes)
+    pairs = order[pairs]
+    pairs = pairs.compress(pairs[:, 0] != pairs[:, 1], 0)  # `Graph` would drop the loops too, but in a further copy
+    adjacency = pair_matrix(pairs, nodes)
     adjacency.data[:] = 1
     return labels, adjacency

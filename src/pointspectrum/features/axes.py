@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from pointspectrum.arrays.blocks import sample
+from pointspectrum.arrays.team import team
 from pointspectrum.features.scaled import ScaledFeatures
 from pointspectrum.filters.polynomial import Filter
 
@@ -21,7 +22,7 @@ def principal_axes(x: Tensor, count: int, operator: Filter | None = None) -> tup
     rows = rows - rows.mean(0)
     covariance = (rows.T @ (operator.power(x, out=x)[picked] if operator else rows)).double() / len(rows)
     variances, directions = torch.linalg.eigh((covariance + covariance.T) / 2)
-    return variances.flip(0)[:count].clamp(min=0).sqrt().float(), directions.flip(1)[:, :count].float()
+    return variances.flip(0)[:count].clamp(min=0).sqrt().float(), team().agreed(directions.flip(1)[:, :count].float())
 
 
 def leading_directions(values: ScaledFeatures, rank: int, operator: Filter | None = None) -> Tensor:

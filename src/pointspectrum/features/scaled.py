@@ -9,6 +9,7 @@ from torch import Tensor
 from pointspectrum.arrays.blocks import Matrix, is_large
 from pointspectrum.arrays.rows import stacked, summed
 from pointspectrum.arrays.sparse import SparseMatrix, as_tensor
+from pointspectrum.arrays.team import team
 from pointspectrum.features.scaling import Scaling, scaled
 
 
@@ -21,7 +22,7 @@ class ScaledFeatures:
         self._whole: Tensor | SparseMatrix | None = None
         self._features, self._scaling = features, scaling
         if scaling and not (is_large(len(self)) and "offset" in scaling):
-            self._features, self._scaling = scaled(features, scaling), None
+            self._features, self._scaling = team().once_per_host(lambda: scaled(features, scaling)), None
         self.sparse = isinstance(self._features, sp.csr_matrix) and not self._scaling
 
     def __len__(self) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 
-from pointspectrum.arrays.blocks import Matrix, sample
+from pointspectrum.arrays.blocks import Matrix, sample, spans
 from pointspectrum.graph import Graph
 
 MEASURED = ("number", "date", "vector")  # the kinds of column whose empty cells the reader fills in
@@ -26,8 +26,9 @@ def fit_scaling(features: Matrix, *, idf: bool, balanced: bool) -> Scaling:
     values = features.data if isinstance(features, sp.csr_matrix) else features
     sparse = 2 * np.count_nonzero(values) <= n_nodes * n_features
     if sparse and n_features > 1 and values.min(initial=0) >= 0:
-        if idf and (values == values.round()).all():
-            used_by = np.asarray((features > 0).sum(axis=0)).ravel()
+        if idf and all((values[span] == values[span].round()).all() for span in spans(len(values))):
+            blocks = [features] if sp.issparse(features) else (features[span] for span in spans(n_nodes))
+            used_by = np.ravel(sum((block > 0).sum(axis=0) for block in blocks))
             return {"kind": "tf-idf", "weight": inverse_frequency(used_by, n_nodes).astype(np.float32)}
         return {"kind": "unit length", "weight": np.ones(n_features, np.float32)}
     rows = features[sample(n_nodes, SAMPLE)].astype(float)

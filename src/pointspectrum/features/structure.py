@@ -6,7 +6,9 @@ import torch
 from torch import Tensor
 
 from pointspectrum.arrays.blocks import is_large
-from pointspectrum.arrays.sparse import SparseMatrix
+from pointspectrum.arrays.rows import stacked, summed
+from pointspectrum.arrays.sparse import SparseRows
+from pointspectrum.arrays.team import team
 from pointspectrum.errors import InputError
 from pointspectrum.filters import degrees, normalised
 from pointspectrum.graph import Graph
@@ -18,22 +20,42 @@ def structural_features(adjacency: sp.csr_matrix, dim: int = 64) -> np.ndarray:
 
     They come from a fixed number of steps of subspace iteration, so the cost is linear in the edges.
     """
-    operator = SparseMatrix(_regularised(adjacency))
-    x = torch.randn(adjacency.shape[0], min(dim, adjacency.shape[0]))
+    n_nodes = adjacency.shape[0]
+    operator = SparseRows(team().once_per_host(lambda: _regularised(adjacency)))
+
+    def multiplied(x: Tensor) -> Tensor:
+        # The shift favours positive eigenvalues over negative ones.
+        return stacked(lambda span: operator.times(span, x).add_(x[span], alpha=0.25), n_nodes)
+
+    x = _noise(n_nodes, min(dim, n_nodes))
     for step in range(1, 13 if is_large(adjacency.nnz // 2) else 25):
-        x = operator.times(x).add_(x, alpha=0.25)  # the shift favours positive eigenvalues over negative ones
+        x = multiplied(x)
         if step % 4 == 0:
             x = _orthonormal(x)
-    values, rotation = torch.linalg.eigh(x.T @ operator.times(x))
-    return torch.nn.functional.normalize(x @ (rotation * values.clamp(min=0))).numpy()
+    values, rotation = torch.linalg.eigh(summed(lambda span: x[span].T @ operator.times(span, x), n_nodes))
+    axes = team().agreed(rotation * values.clamp(min=0))
+    return stacked(lambda span: torch.nn.functional.normalize(x[span] @ axes), n_nodes).numpy()
+
+
+def _noise(n_rows: int, width: int) -> Tensor:
+    """Standard normal rows. Each block of a large array has a seed of its own, so any process can draw it."""
+    if not is_large(n_rows):
+        return torch.randn(n_rows, width)
+    seed = int(torch.randint(1 << 31, ()))
+
+    def block(span: slice) -> Tensor:
+        return torch.randn(span.stop - span.start, width, generator=torch.Generator().manual_seed(seed + span.start))
+
+    return stacked(block, n_rows)
 
 
 def _orthonormal(x: Tensor) -> Tensor:
     """An orthonormal basis of the columns. For many rows, whitening by their Gram matrix is several times as fast."""
-    if len(x) < 8 * x.shape[1]:
-        return torch.linalg.qr(x).Q
-    values, vectors = torch.linalg.eigh((x.T @ x).double())
-    return x @ (vectors / values.clamp(min=1e-7 * values.max()).sqrt()).float()
+    if len(x) < 8 * x.shape[1] and not is_large(len(x)):
+        return torch.linalg.qr(x).Q.contiguous()
+    values, vectors = torch.linalg.eigh(summed(lambda span: x[span].T @ x[span], len(x)).double())
+    whitening = team().agreed((vectors / values.clamp(min=1e-7 * values.max()).sqrt()).float())
+    return stacked(lambda span: x[span] @ whitening, len(x))
 
 
 def _regularised(adjacency: sp.csr_matrix) -> sp.csr_matrix:

@@ -11,7 +11,9 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor, nn
 
 from pointspectrum.arrays.blocks import LARGE, Matrix, sample
+from pointspectrum.arrays.rows import changed_, column_means
 from pointspectrum.arrays.sparse import SparseMatrix, as_tensor
+from pointspectrum.arrays.team import team
 from pointspectrum.filters import smoothing_filter
 from pointspectrum.filters.polynomial import Filter
 
@@ -60,7 +62,7 @@ class FilteredFeatures(nn.Module):
         if isinstance(features, Tensor | np.ndarray):
             features = features if isinstance(features, Tensor) else as_tensor(features)
             self.register_buffer("base", features, persistent=False)
-            self.register_buffer("column_means", features.mean(0), persistent=False)
+            self.register_buffer("column_means", column_means(features), persistent=False)
             return
         share = np.full(self.shape[0], 1 / self.shape[0], np.float32)
         for _ in range(hops):
@@ -85,7 +87,7 @@ class FilteredFeatures(nn.Module):
         """Multiply X̄ by `gain`. A dense Y changes in place."""
         self.column_means = self.column_means * gain
         if isinstance(self.base, Tensor):
-            self.base.mul_(gain)
+            changed_(self.base, lambda block: block.mul_(gain))
         else:
             self.base.values = self.base.values * gain
 
@@ -95,11 +97,23 @@ class FilteredFeatures(nn.Module):
         some = self.rows(sample(self.shape[0], LARGE)) if isinstance(self.base, Tensor) else self
         return float((some @ probes.to(self.column_means.device)).var(0, correction=0).mean().sqrt())
 
+    def move(self, device: torch.device) -> None:
+        """Go to the device. Rows that a team shares stay on the host, from where `take` fetches them."""
+        if isinstance(self.base, Tensor) and team().holds(self.base):
+            self.column_means = self.column_means.to(device)
+        else:
+            self.to(device)
+
+    def take(self, nodes: slice | np.ndarray | Tensor) -> Tensor:
+        """Some rows of a dense X̄, on the device."""
+        base = self.base
+        assert isinstance(base, Tensor)
+        rows = base.index_select(0, nodes.to(base.device)) if isinstance(nodes, Tensor) else base[nodes]
+        return rows.to(self.column_means.device)
+
     def rows(self, nodes: slice | np.ndarray | Tensor) -> "FilteredFeatures":
-        """Some rows of a dense X̄. Their `mean` is still that of the whole graph."""
-        assert isinstance(self.base, Tensor)
-        part = copy.copy(self)
-        base = self.base.index_select(0, nodes) if isinstance(nodes, Tensor) else self.base[nodes]
+        """`take`, for an encoder: the `mean` of these rows is still that of the whole graph."""
+        part, base = copy.copy(self), self.take(nodes)
         part._buffers, part.shape = {**self._buffers, "base": base}, (len(base), self.shape[1])
         return part
 

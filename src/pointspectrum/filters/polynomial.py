@@ -1,15 +1,17 @@
 """Polynomials in a graph's smoothing filter, applied to dense rows in little more memory than they take."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from pointspectrum.arrays.blocks import is_large, spans
+from pointspectrum.arrays.blocks import is_large
 from pointspectrum.arrays.rows import empty_rows, stacked
-from pointspectrum.arrays.sparse import SparseMatrix, as_tensor
+from pointspectrum.arrays.sparse import SparseMatrix, SparseRows, as_tensor
+from pointspectrum.arrays.team import team
 from pointspectrum.filters import degrees, smoothing_filter
 
 LANE = 32  # a lane is this many columns, which are filtered together
@@ -59,8 +61,7 @@ class Filter:
         out = empty_rows(len(x), x) if out is None else out
         for lane, hops, table in self._horner(x, weights):
             if hops == len(weights) - 1:
-                for span in spans(len(x)):
-                    torch.div(table[span].float(), self.hop.scale[span], out=out[span, lane])
+                self.hop.unscale(table, out[:, lane])
         return out
 
     def power(self, x: Tensor, hops: int = 1, out: Tensor | None = None) -> Tensor:
@@ -91,38 +92,35 @@ class Filter:
 
 
 class _Hop:
-    """One hop on t = D^-½x, where H becomes a sum over the neighbours and a gain for each row.
-
-    So it reads the adjacency's own arrays, and no weights at all if they are all 1.
-    """
+    """One hop on t = D^-½x, where H becomes a sum over the neighbours and a gain for each row."""
 
     def __init__(self, adjacency: sp.csr_matrix, device: torch.device | str, radius: float, dtype: torch.dtype) -> None:
         degree = as_tensor(degrees(adjacency) + np.float32(1)).to(device)[:, None]
         self.scale, self.gain, self.kept = degree.rsqrt(), (1 / (radius * degree)).to(dtype), 1 - 1 / radius
-        offsets, columns = (as_tensor(part).to(device) for part in (adjacency.indptr, adjacency.indices))
-        weighted = adjacency.nnz and not adjacency.data.min() == adjacency.data.max() == 1
-        values = as_tensor(adjacency.data).to(device) if weighted else None
-        self.blocks = []
-        for span in spans(len(degree)):
-            stored = slice(*adjacency.indptr[[span.start, span.stop]].tolist())
-            local = offsets[span.start : span.stop + 1] - stored.start
-            self.blocks.append((span, columns[stored], local, None if values is None else values[stored]))
+        self.adjacency = SparseRows(adjacency, device)
 
     def horner(self, x: Tensor, weights: Sequence[float]) -> Iterator[Tensor]:
         dtype, n_rows = self.gain.dtype, len(x)
         start = stacked(lambda span: (x[span] * self.scale[span]).to(dtype), n_rows)
         # The start is needed again only if a lower power has a weight.
-        table = torch.mul(start, weights[-1], out=empty_rows(n_rows, start) if any(weights[:-1]) else start)
-        spare = empty_rows(n_rows, start)
+        table, spare = empty_rows(n_rows, start) if any(weights[:-1]) else start, empty_rows(n_rows, start)
+        if table is not start or weights[-1] != 1:
+            team().fill(table, lambda span: torch.mul(start[span], weights[-1], out=table[span]))
         yield table
+
+        def hop(weight: float, span: slice) -> None:
+            around = self.adjacency.times(span, table)
+            block = torch.mul(around.add_(table[span]), self.gain[span], out=spare[span])
+            if self.kept:
+                block.add_(table[span], alpha=self.kept)
+            if weight:
+                block.add_(start[span], alpha=weight)
+
         for weight in reversed(weights[:-1]):
-            for span, columns, offsets, values in self.blocks:
-                shares = None if values is None else values.to(dtype)
-                around = torch.embedding_bag(table, columns, offsets, False, 0, False, shares, True)[0]
-                block = torch.mul(around.add_(table[span]), self.gain[span], out=spare[span])
-                if self.kept:
-                    block.add_(table[span], alpha=self.kept)
-                if weight:
-                    block.add_(start[span], alpha=weight)
+            team().fill(spare, partial(hop, weight))
             table, spare = spare, table
             yield table
+
+    def unscale(self, table: Tensor, out: Tensor) -> None:
+        """Turn t back into x."""
+        team().fill(out, lambda span: torch.div(table[span].float(), self.scale[span], out=out[span]))

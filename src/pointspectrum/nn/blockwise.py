@@ -1,10 +1,12 @@
 """An encoder on some of the nodes at a time, with the result that it has on the whole graph."""
 
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 
-from pointspectrum.arrays.blocks import sample, spans
-from pointspectrum.arrays.rows import stacked
+from pointspectrum.arrays.blocks import sample
+from pointspectrum.arrays.rows import stacked, summed
 from pointspectrum.errors import InputError
 from pointspectrum.filters.factored import FilteredFeatures
 from pointspectrum.nn.encoders.cnn import NodeConvolution
@@ -51,7 +53,7 @@ class Blockwise(nn.Module):
         """Make the deep transmission layers' means exact for the weights as they stand."""
         n_nodes = features.shape[0]
         for place in self.deep:
-            total = torch.stack([self._output(place, features, span).sum(0) for span in spans(n_nodes)]).sum(0)
+            total = summed(partial(self._sum, place, features), n_nodes)
             self._offset(place).copy_(total / n_nodes - self._probed(place, features))
 
     @torch.no_grad()
@@ -65,6 +67,9 @@ class Blockwise(nn.Module):
 
     def _offset(self, place: int) -> Tensor:
         return self.get_buffer(f"offset{place}")
+
+    def _sum(self, place: int, features: FilteredFeatures, nodes: Nodes) -> Tensor:
+        return self._output(place, features, nodes).sum(0)
 
     def _probed(self, place: int, features: FilteredFeatures) -> Tensor:
         if self._probes is None:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from pointspectrum.arrays.sparse import as_tensor
+from pointspectrum.arrays.team import team
 from pointspectrum.filters import degrees, is_weighted
 from pointspectrum.graph import Graph
 
@@ -23,7 +24,9 @@ class Walker(nn.Module):
         self.halvings = int(np.diff(adjacency.indptr).max()).bit_length()
         weighted = is_weighted(adjacency)
         # The running sum of the weights, in which a uniform draw finds an edge by its weight.
-        reach = torch.from_numpy(np.r_[0, adjacency.data.cumsum(dtype=float)]) if weighted else None
+        reach = (
+            as_tensor(team().once_per_host(lambda: np.r_[0, adjacency.data.cumsum(dtype=float)])) if weighted else None
+        )
         buffers = {"offsets": as_tensor(adjacency.indptr), "neighbours": as_tensor(adjacency.indices), "reach": reach}
         for name, tensor in buffers.items():
             self.register_buffer(name, tensor, persistent=False)

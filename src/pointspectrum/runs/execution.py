@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from hydra.utils import get_object
 
+from pointspectrum.arrays.rows import stacked_array
+from pointspectrum.arrays.team import team, teamwork
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
 from pointspectrum.runs.console import describe
@@ -23,23 +25,27 @@ _INTERNAL = ("label_free_dim", "hop_weights")  # settings that result.json recor
 _loaded: dict[str, Dataset] = {}
 
 
-def load_data(settings: Settings, announce: Callable[[str], None]) -> Dataset:
-    """The job's data set. What was read is announced once, not for every job that shares it."""
+def load_data(settings: Settings, announce: Callable[[str], None], distributed: bool = False) -> Dataset:
+    """The job's data set. What was read is announced once, not for every job that shares it.
+
+    Of `distributed` processes, one on each host reads it, and the others map its arrays.
+    """
     arguments = settings.dataset.arguments
     under_model = settings.model is not None and settings.dataset.name == "files"
     key = settings.key if under_model else settings.data_key
-    if key not in _loaded:
+    if fresh := key not in _loaded:
         _loaded.clear()
         if under_model:
             arguments = arguments | {"model_encoding": saved_encoding(Path(str(settings.model)))}
-        dataset = _loaded[key] = get_object(settings.dataset.target)(**arguments)
-        graph = dataset.graph
-        size = f"{dataset.name}: {graph.n_nodes:,} nodes, {graph.n_edges:,} edges, {graph.n_features:,} features"
-        announce("\n".join(dataset.notes) or size)
-    dataset = _loaded[key]
-    return (
-        dataset if settings.feature_share is None else _fewer_features(dataset, settings.feature_share, settings.seed)
-    )
+    with teamwork(distributed):
+        read = get_object(settings.dataset.target)
+        dataset = _loaded[key] = team().once_per_host(lambda: read(**arguments) if fresh else _loaded[key])
+        if fresh:
+            graph = dataset.graph
+            size = f"{dataset.name}: {graph.n_nodes:,} nodes, {graph.n_edges:,} edges, {graph.n_features:,} features"
+            announce("\n".join(dataset.notes) or size)
+        share = settings.feature_share
+        return dataset if share is None else _fewer_features(dataset, share, settings.seed)
 
 
 def perform(settings: Settings, dataset: Dataset, runtime: Runtime) -> Outcome:
@@ -78,10 +84,13 @@ def _estimator(settings: Settings, dataset: Dataset) -> Any:
 def _fewer_features(dataset: Dataset, share: float, seed: int) -> Dataset:
     """Under one seed, a smaller share keeps a subset of what a larger one keeps."""
     graph = dataset.graph
-    if graph.features is None:
+    if (features := graph.features) is None:
         raise InputError("dataset.feature_share needs a graph with features.")
     count = max(1, round(share * graph.n_features))
     kept = np.sort(np.random.default_rng(seed).permutation(graph.n_features)[:count])
-    fewer = graph.with_features(graph.features[:, kept])
+    dense = isinstance(features, np.ndarray)
+    fewer = graph.with_features(
+        stacked_array(lambda span: features[span][:, kept], graph.n_nodes) if dense else features[:, kept]
+    )
     fewer.feature_names = graph.feature_names and [graph.feature_names[column] for column in kept]
     return replace(dataset, graph=fewer)

@@ -105,12 +105,15 @@ class _Runner:
             raise
 
     def follow(self, peers: Peers) -> None:
-        """Help rank zero to train, as one of the other processes that srun or torchrun started."""
+        """Help rank zero to fit, as one of the other processes that srun or torchrun started."""
         if self.alone:
             self._leave_no_folder()
         from pointspectrum.runs.processes import ddp
 
-        ddp.follow(peers)
+        try:
+            ddp.follow(peers)
+        except ddp.RankLost as error:
+            raise SystemExit(str(error)) from None
 
     def dismiss_peers(self) -> None:
         """Under srun or torchrun, tell the other ranks to exit if the job ended before they were given any work."""
@@ -152,7 +155,7 @@ class _Runner:
         callbacks = build_callbacks(settings, self.folder)
         with self._progress() as progress, self._processes(settings) as shared:
             progress("reading the graph", 0, 1)
-            dataset = load_data(settings, announce=console.say)
+            dataset = load_data(settings, announce=console.say, distributed=self.ddp)
             graph = dataset.graph
             result["dataset"].update(nodes=graph.n_nodes, edges=graph.n_edges, features=graph.n_features)
             result["dataset"].update(sha256=graph.sha256())
@@ -163,7 +166,7 @@ class _Runner:
                 cache=cache_folder(),
                 checkpoints=self.folder / CHECKPOINTS,
                 checkpoint_seconds=self.config.trainer.checkpoint_seconds,
-                callbacks=[*callbacks, *shared.pop("callbacks", ())],
+                callbacks=callbacks,
                 loggers=logger.lightning,
                 **shared,
             )

@@ -57,7 +57,7 @@ class FilteredGraph(pl.LightningDataModule):
 
     def setup(self, stage: str) -> None:
         if self.trainer:
-            self.features.to(self.trainer.strategy.root_device)
+            self.features.move(self.trainer.strategy.root_device)
 
     def release(self) -> None:
         """Let go of X̄ now. Lightning's objects refer to each other, and would keep it until the next collection."""

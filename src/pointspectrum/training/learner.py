@@ -28,6 +28,8 @@ class Learner(pl.LightningModule):
 
     # Whether `losses` gives each of the `ranks` its own part of the work, which training with DDP needs.
     divides_work: ClassVar[bool] = False
+    # Whether a step may leave some parameters without a gradient, which DDP then has to look for.
+    rests_parameters: ClassVar[bool] = False
 
     def __init__(self, lr: float, weight_decay: float = 0.0) -> None:
         super().__init__()

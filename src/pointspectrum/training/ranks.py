@@ -1,6 +1,6 @@
 """The processes that train one model under DDP.
 
-All of them hold the graph and draw the same batch. Each scores its own part, weighted so that the mean of their
+All of them see the graph and draw the same batch. Each scores its own part, weighted so that the mean of their
 gradients is the gradient of one process alone. So their number changes a result only by rounding.
 """
 
@@ -14,7 +14,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from torch import Tensor
 
-from pointspectrum.errors import InputError
+from pointspectrum.arrays.team import require_process_group
 from pointspectrum.training.runtime import Runtime
 
 
@@ -27,11 +27,10 @@ class Ranks:
 
     @classmethod
     def of(cls, runtime: Runtime) -> "Ranks":
-        if runtime.distributed and not dist.is_initialized():
-            raise InputError(
-                "A distributed fit needs a process group. Call torch.distributed.init_process_group first."
-            )
-        return cls(dist.get_rank(), dist.get_world_size()) if runtime.distributed else cls()
+        if not runtime.distributed:
+            return cls()
+        require_process_group()
+        return cls(dist.get_rank(), dist.get_world_size())
 
     def part(self, count: int) -> slice:
         """This process's part of `count` things.
@@ -54,20 +53,15 @@ class Ranks:
         tensors = {name: term for name, term in terms.items() if isinstance(term, Tensor)}
         return {**terms, **dict(zip(tensors, self.total(torch.stack([*tensors.values()])) / self.size, strict=True))}
 
-    def agreed(self, value: Tensor) -> Tensor:
-        """Rank zero's tensor, whatever its shape."""
-        if self.size == 1:
-            return value
-        dist.broadcast_object_list(held := [value.cpu()])
-        return held[0].to(value.device)
-
-    def placement(self, device: torch.device) -> dict[str, Any]:
+    def placement(self, device: torch.device, find_unused: bool) -> dict[str, Any]:
         """The Trainer's arguments. The environment is named, or Lightning would take any SLURM job for DDP."""
         devices = [torch.cuda.current_device()] if device.type == "cuda" else 1
         if self.size == 1:
             return {"devices": devices, "plugins": [LightningEnvironment()]}
-        # The buffers are the graph, which every process has already. The centres are unused during the warm-up.
-        strategy = _Strategy(cluster_environment=_Started(), broadcast_buffers=False, find_unused_parameters=True)
+        # The buffers are the graph, which every process has already.
+        strategy = _Strategy(
+            cluster_environment=_Started(), broadcast_buffers=False, find_unused_parameters=find_unused
+        )
         return {"devices": devices, "num_nodes": self.size, "strategy": strategy}
 
 

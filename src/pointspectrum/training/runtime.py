@@ -1,7 +1,7 @@
 """How a fit runs, as opposed to what it computes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ class Runtime:
     checkpoints : the folder where training saves itself every `checkpoint_seconds`, and resumes from. Fits may
         share it, for each keeps to a subfolder named after its parameters, seed and data.
     distributed : train with DDP, across torch's default process group. Each of its processes makes the same fit.
+    disband : called once those processes have nothing more to do together.
     """
 
     progress: Callable[[str, int, int], None] = _ignore
@@ -36,6 +37,7 @@ class Runtime:
     checkpoint_seconds: float = 30.0
     distributed: bool = False
     loggers: Sequence[Any] = ()
+    disband: Callable[[], None] = _ignore
 
     def within(self, name: str) -> "Runtime":
         """For a further fit in the same job, which runs in this process alone and has its own checkpoints.
@@ -43,4 +45,6 @@ class Runtime:
         It gets no callbacks or loggers: they have state, such as the best loss so far, that is the first fit's.
         """
         checkpoints = self.checkpoints and self.checkpoints / name
-        return replace(self, log=_ignore, callbacks=(), loggers=(), checkpoints=checkpoints, distributed=False)
+        return Runtime(
+            self.progress, cache=self.cache, checkpoints=checkpoints, checkpoint_seconds=self.checkpoint_seconds
+        )

@@ -50,7 +50,7 @@ def train(
             enable_progress_bar=any(isinstance(callback, ProgressBar) for callback in runtime.callbacks),
             enable_model_summary=False,
             use_distributed_sampler=False,
-            **learner.ranks.placement(target),
+            **learner.ranks.placement(target, learner.rests_parameters),
         )
         trainer.fit(learner.train(), data or range(1), ckpt_path=recorder.resumable(), weights_only=True)
     learner.ranks = Ranks()

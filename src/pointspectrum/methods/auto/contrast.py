@@ -35,12 +35,12 @@ class WalkContrast(Learner):
         self.encoder, self.walker, self.threshold = encoder, walker, threshold
 
     def losses(self, batch: FilteredFeatures) -> Terms:
-        x = batch.dense()
-        count = min(ANCHORS, 2 * len(x))
-        drawn = torch.randint(len(x), (STRANGERS + count,), device=x.device)
+        n_nodes = batch.shape[0]
+        count = min(ANCHORS, 2 * n_nodes)
+        drawn = torch.randint(n_nodes, (STRANGERS + count,), device=self.device)
         mine = self.ranks.part(count)
         parts = [drawn[:STRANGERS], drawn[STRANGERS:][mine], self.walker(drawn[STRANGERS:], STEPS)[mine]]
-        z = F.normalize(self.encoder(x.index_select(0, torch.cat(parts))))
+        z = F.normalize(self.encoder(batch.take(torch.cat(parts))))
         strangers, anchors, partners = z.split([len(part) for part in parts])
         share = self.ranks.size / count
         pull = 1 - (anchors * partners).sum() * share

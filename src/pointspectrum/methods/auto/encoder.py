@@ -5,7 +5,7 @@ import scipy.sparse as sp
 import torch.nn.functional as F
 from torch import Tensor
 
-from pointspectrum.arrays.rows import normalise_, stacked
+from pointspectrum.arrays.rows import changed_, column_means, normalise_, stacked
 from pointspectrum.features.axes import principal_axes
 from pointspectrum.filters.factored import FilteredFeatures
 from pointspectrum.filters.polynomial import Filter
@@ -38,8 +38,8 @@ class EncoderInput:
     ) -> None:
         hop = (1 - trust * MILD_HOP, trust * MILD_HOP)
         rows = normalise_(operator.apply(scores, hop, scores) if operator else scores)
-        self.centre = trust * rows.mean(0) if centre is None else centre
-        self.rows = rows.sub_(self.centre)
+        self.centre = trust * column_means(rows) if centre is None else centre
+        self.rows = changed_(rows, lambda block: block.sub_(self.centre))
 
     def encoded(self, weight: Tensor) -> Tensor:
         """The encoder's unit output. Where it is as wide as the rows, it takes their place."""
@@ -55,10 +55,12 @@ def fit_encoder(
     epochs: int | None,
     runtime: Runtime,
     pace: float | None = None,
+    device: str | None = None,
 ) -> tuple[Tensor, History]:
     """The trained (f, dim) weight. With `epochs` None, training stops at its plateau.
 
-    With a `pace`, the result lies that share of the way from the principal axes to where training ended.
+    With a `pace`, the result lies that share of the way from the principal axes to where training ended. It is
+    trained on the `device`, by default that of the `data`, and comes back to the data's.
     """
     start = 0.5 * principal_axes(data.rows, dim)[1].contiguous()
     if pace == 0 or not adjacency.nnz:
@@ -71,13 +73,14 @@ def fit_encoder(
         WalkContrast(layer, Walker(adjacency), threshold, LR),
         epochs or MOST_EPOCHS,
         runtime,
-        device=start.device.type,
+        device=device or start.device.type,
         data=served,
         callbacks=[] if epochs else [StopAtPlateau()],
     )
     served.release()
+    trained = layer.weight.detach().to(start.device)
     if pace is None:
-        return layer.weight.detach(), history
+        return trained, history
     # Where walks end at unrelated nodes, there was only noise to learn.
     related = 1 - float(np.mean(history["pull"][-10:]))
-    return start.lerp(layer.weight.detach(), pace * float(np.clip(related / (2 * threshold), 0, 1))), history
+    return start.lerp(trained, pace * float(np.clip(related / (2 * threshold), 0, 1))), history

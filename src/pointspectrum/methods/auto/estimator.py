@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pointspectrum.arrays.blocks import sample
-from pointspectrum.arrays.rows import Rows, normalise_, stacked
+from pointspectrum.arrays.rows import Rows, normalise_, rows_device, stacked, stacked_array
 from pointspectrum.arrays.sparse import as_tensor
+from pointspectrum.arrays.team import team
 from pointspectrum.clustering import kmeans
 from pointspectrum.clustering.count import first_clusters
 from pointspectrum.clustering.evidence import SAMPLE
@@ -127,7 +128,7 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
 
     def _fit(self, graph: Graph, runtime: Runtime) -> np.ndarray:
         assert graph.features is not None
-        sources, device = self.__dict__.pop("_sources"), resolve_device(self.device)
+        sources, device = self.__dict__.pop("_sources"), rows_device(graph.n_nodes, resolve_device(self.device))
         k, epochs = (None if given in (None, "auto") else given for given in map(self.settings_.get, ("k", "epochs")))
         trust = 0.0 if k == 0 else sources.edges
         operator = Filter(graph.adjacency, device, exact=False)
@@ -145,7 +146,9 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
         data = EncoderInput(stacked(scores, graph.n_nodes), operator if trust else None, trust=trust)
         # Eigenvectors fit the edges already, and training them in full would merge the finer groups.
         pace = trust * (1 + self.source_weights_["columns"]) / 2
-        weight, self.history_ = fit_encoder(graph.adjacency, data, self.dim, THRESHOLD, epochs, runtime, pace)
+        weight, self.history_ = fit_encoder(
+            graph.adjacency, data, self.dim, THRESHOLD, epochs, runtime, pace, self.device
+        )
         encoded, self.input_centre_ = data.encoded(weight), data.centre.cpu().numpy()
         del data
 
@@ -163,6 +166,7 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
         begin("clustering")
         count = None if self.settings_["n_clusters"] == "auto" else self.settings_["n_clusters"]
         start = first_clusters(z, count, self.seed_, graph.adjacency if trust == 1 else None, self._independent)
+        start = team().agreed(start)
         # Votes would make made-up clusters look real, and for very many clusters they would outgrow the embedding.
         votes = len(start) if sources.groups and 1 < len(start) <= self.dim else 0
         z = widened(z, votes)
@@ -197,7 +201,8 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
                 share /= share + (1 - share) * structure_worth(self._edges, sources)
             if share < 1:
                 # A small piece has no place among the main part's eigenvectors, so its columns alone must place it.
-                self.spectrum_ = self._edges.structure * (self._edges.pieces.main[:, None] | (share == 0))
+                structure, kept = self._edges.structure, self._edges.pieces.main[:, None] | (share == 0)
+                self.spectrum_ = stacked_array(lambda span: structure[span] * kept[span], len(kept))
                 self.mix_.update(columns=(share / variance) ** 0.5, structure=(1 - share) ** 0.5)
             if self.scaling_["kind"] == "standardised":
                 self.mix_["constant"] = 1 - trust

@@ -63,14 +63,26 @@ def across_types(
 
     Each type is centred, and a node without columns takes the direction of its neighbours' mean, from up to two hops.
     """
-    x = stacked(scores, graph.n_nodes)
-    for kind, centre in centres.items():
-        x[graph.types == kind] -= as_tensor(centre).to(x)
-    x = normalise_(x.mul_(as_tensor(filled).to(x)[:, None]))
+    types = graph.types
+    assert types is not None
+
+    def centred(span: slice) -> Tensor:
+        block = scores(span)
+        for kind, centre in centres.items():
+            block[types[span] == kind] -= as_tensor(centre).to(block)
+        return normalise_(block.mul_(as_tensor(filled[span]).to(block)[:, None]))
+
+    x = stacked(centred, graph.n_nodes)
     for _ in range(2):
-        if (empty := ~x.any(1)).any():
-            x[empty] = F.normalize(operator.power(x)[empty])
+        _fill_empty_rows(x, operator)
     return lambda rows: x[rows].clone()
+
+
+def _fill_empty_rows(x: Tensor, operator: Filter) -> None:
+    empty = stacked(lambda span: ~x[span].any(1, keepdim=True), len(x))
+    if empty.any():
+        around = operator.power(x)
+        stacked(lambda span: torch.where(empty[span], F.normalize(around[span]), x[span]), len(x), x)
 
 
 def mixed(scores: Rows, structure: np.ndarray | None, mix: Mix) -> Rows:

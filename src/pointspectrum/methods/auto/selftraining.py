@@ -8,7 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from pointspectrum.arrays.blocks import sample
-from pointspectrum.arrays.rows import Rows, stacked
+from pointspectrum.arrays.rows import Rows, changed_, stacked
+from pointspectrum.arrays.team import team
 from pointspectrum.clustering import kmeans
 
 ROUNDS = 3
@@ -38,7 +39,8 @@ def cast_votes(embedding: Tensor, x: Rows, mean: Tensor, coefficients: Tensor, s
     """Fill the embedding's last columns with the smoothed votes of the features x for each cluster."""
     votes = embedding[:, -coefficients.shape[1] :]
     offset = -mean @ coefficients
-    smooth(stacked(lambda span: F.normalize(torch.addmm(offset, x(span), coefficients)), len(votes), votes)).mul_(SHARE)
+    smooth(stacked(lambda span: F.normalize(torch.addmm(offset, x(span), coefficients)), len(votes), votes))
+    changed_(votes, lambda block: block.mul_(SHARE))
 
 
 def self_trained(embedding: Tensor, x: Rows, start: Tensor, smooth: Smooth) -> Clusters:
@@ -63,12 +65,12 @@ def self_trained(embedding: Tensor, x: Rows, start: Tensor, smooth: Smooth) -> C
     for _ in range(ROUNDS):
         means, sizes = kmeans.means(known, labels, n_clusters)
         # Xᵀ Y for indicator columns Y of unit length, so that a small cluster counts as much as a large one.
-        coefficients = torch.linalg.solve(gram, (means * sizes[:, None].sqrt()).T.double()).float()
+        coefficients = team().agreed(torch.linalg.solve(gram, (means * sizes[:, None].sqrt()).T.double()).float())
         cast_votes(embedding, x, mean, coefficients, smooth)
         points = embedding[picked]
         centres, bonus = kmeans.mixture(points, kmeans.means(points, labels, n_clusters)[0], 3)
         labels, before = kmeans.nearest(points, centres, bonus), labels
-        if (labels != before).sum() <= SETTLED * len(points):
+        if team().agreed((labels != before).sum()) <= SETTLED * len(points):
             break
     return Clusters(mean, coefficients, *_largest_first(points, centres, bonus))
 
@@ -77,4 +79,4 @@ def _largest_first(points: Tensor, centres: Tensor, bonus: Tensor) -> tuple[Tens
     order = (
         kmeans.nearest(points, centres, bonus).bincount(minlength=len(centres)).argsort(descending=True, stable=True)
     )
-    return centres[order], bonus[order]
+    return team().agreed(centres[order]), team().agreed(bonus[order])

@@ -8,7 +8,8 @@ import torch
 from scipy.optimize import nnls
 from torch import Tensor
 
-from pointspectrum.arrays.rows import normalise_
+from pointspectrum.arrays.rows import normalise_, stacked
+from pointspectrum.arrays.team import team
 from pointspectrum.clustering.columns import FEW, half_scores
 from pointspectrum.clustering.evidence import SAMPLE
 from pointspectrum.features.axes import principal_axes
@@ -82,7 +83,8 @@ class Smoother:
         z = self._apply(encoded, self.state["mild"])
         deviations, axes = principal_axes(z, FEW)
         scores = half_scores(values, encoder @ (axes * deviations))
-        self.state["fitted"], self.state["share"] = hop_weights(self.operator, scores, most, self.state["mild"])
+        found = hop_weights(self.operator, scores, most, self.state["mild"])
+        self.state["fitted"], self.state["share"] = team().agreed(found)
         return self._blend(z, encoded)
 
     def embedding(self, encoded: Tensor) -> Tensor:
@@ -96,7 +98,8 @@ class Smoother:
     def _blend(self, mild: Tensor, encoded: Tensor) -> Tensor:
         if self.state["share"] == 1:
             return mild
-        return normalise_(mild.lerp_(self.fitted(encoded), 1 - self.state["share"]))
+        fitted, rest = self.fitted(encoded), 1 - self.state["share"]
+        return stacked(lambda span: normalise_(mild[span].lerp_(fitted[span], rest)), len(mild), mild)
 
     def _apply(self, x: Tensor, weights: list[float], out: Tensor | None = None) -> Tensor:
         return normalise_(self.operator.apply(x, weights, out))

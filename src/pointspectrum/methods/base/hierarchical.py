@@ -9,8 +9,10 @@ import torch.nn.functional as F
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from pointspectrum.arrays.blocks import sample, spans
+from pointspectrum.arrays.blocks import sample
+from pointspectrum.arrays.rows import stacked, stacked_array
 from pointspectrum.arrays.sparse import as_tensor
+from pointspectrum.arrays.team import team, teamwork
 from pointspectrum.clustering.edges import EdgeEvidence, reweighted
 from pointspectrum.clustering.evidence import SAMPLE
 from pointspectrum.clustering.hierarchy import fit_levels, hierarchy_of
@@ -51,6 +53,14 @@ class HierarchicalClusterer(Clusterer):
     _edges: EdgeEvidence
     _independent: np.ndarray | None
     judged_: Any
+
+    def fit(self, graph: Graph, y: Any = None, *, runtime: Runtime | None = None) -> Self:
+        """Learn from the graph. `y` is ignored. The processes of a distributed fit work as one `team`."""
+        runtime = runtime or Runtime()
+        with teamwork(runtime.distributed):
+            super().fit(graph, runtime=runtime)
+        runtime.disband()
+        return self
 
     def _shares(self, graph: Graph) -> np.ndarray:
         """The (n, c) memberships. A loose piece belongs wholly to its own cluster, and a node in none to all alike."""
@@ -110,7 +120,9 @@ class HierarchicalClusterer(Clusterer):
 
     def _weigh(self, graph: Graph, scaling: Scaling, use_edges: bool | None = None) -> Sources:
         """Weigh the evidence of the whole graph. Where it has no clusters, "auto" becomes one cluster."""
-        sources = weigh_sources(graph, scaling if self.structure_ is None else None, self._edges, use_edges)
+        sources = team().agreed(
+            weigh_sources(graph, scaling if self.structure_ is None else None, self._edges, use_edges)
+        )
         self.judged_["groups"] = sources.groups
         if sources.groups == 0 and self.settings_["n_clusters"] == "auto":
             self.settings_["n_clusters"] = 1
@@ -135,12 +147,12 @@ class HierarchicalClusterer(Clusterer):
         self._find_centres(graph if fitted.all() else among(graph, fitted), runtime)
         del self._edges, self._independent
 
-        labels, self.confidence_ = self.assign(self.embedding_)
+        labels, self.confidence_ = self._assigned()
         self.judged_["origin"] = self._origin()
         picked = sample(len(labels), SAMPLE)
         self.judged_["familiar"] = float(np.quantile(self._cosines(self.embedding_[picked], labels[picked]), UNUSUAL))
         centres = self._directions(self.centres_)
-        self.judged_["levels"] = fit_levels(self._points, torch.from_numpy(labels), centres, self.seed_)
+        self.judged_["levels"] = team().agreed(fit_levels(self._points, torch.from_numpy(labels), centres, self.seed_))
         self.labels_ = labels
         if not fitted.all():
             with torch.no_grad():
@@ -153,6 +165,11 @@ class HierarchicalClusterer(Clusterer):
         self.n_clusters_ += int(own.max()) + 1
         self._settle(loose, np.where(own < 0, -1, own + len(self.centres_)), familiarity)
         self.cautions_ += self._doubts(wanted)
+
+    def _assigned(self) -> tuple[np.ndarray, np.ndarray]:
+        """`assign` for the fitted embedding, a block at a time."""
+        pairs = stacked_array(lambda span: np.column_stack(self.assign(self.embedding_[span])), len(self.embedding_))
+        return pairs[:, 0].astype(np.int64), pairs[:, 1].astype(np.float32)
 
     def _doubts(self, wanted: int | str) -> Iterator[str]:
         trust, has_pieces = self.judged_["groups"], self.n_clusters_ > len(self.centres_)
@@ -172,9 +189,12 @@ class HierarchicalClusterer(Clusterer):
         """Embed the `loose` nodes apart from the `rest`, so that they cannot move it through a mean over all nodes."""
         if loose.all() or not loose.any():
             return self._embed(graph)
-        embedding = _spread(self._embed(among(graph, ~loose)) if rest is None else rest, ~loose)
-        embedding[loose] = self._embed(among(graph, loose))
-        return embedding
+        fitted = self._embed(among(graph, ~loose)) if rest is None else rest
+        apart = self._embed(among(graph, loose))
+        fitted_row, loose_row = (~loose).cumsum() - 1, loose.cumsum() - 1
+        return stacked_array(
+            lambda span: np.where(loose[span, None], apart[loose_row[span]], fitted[fitted_row[span]]), len(loose)
+        )
 
     def _relabel(self, own: np.ndarray, numbers: np.ndarray) -> None:
         before = self.labels_
@@ -210,8 +230,9 @@ class HierarchicalClusterer(Clusterer):
     def _cosines(self, embedding: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """The cosine between each node and its cluster's centre."""
         centres = self._directions(self.centres_)
-        blocks = (self._directions(embedding[span]) * centres[labels[span]] for span in spans(len(labels)))
-        return torch.cat([block.sum(1) for block in blocks]).numpy()
+        return stacked(
+            lambda span: (self._directions(embedding[span]) * centres[labels[span]]).sum(1), len(labels)
+        ).numpy()
 
     def _familiarity(self, embedding: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """1 for a node that is as like its cluster as most fitted nodes are, and falling to 0 for an unrelated one."""

@@ -7,7 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from pointspectrum.arrays.blocks import sample, spans
+from pointspectrum.arrays.blocks import sample
+from pointspectrum.arrays.rows import summed
 from pointspectrum.filters.factored import FilteredFeatures
 from pointspectrum.graph import Graph
 from pointspectrum.methods.pointspectrum.module import SAMPLE, PointSpectrumModule
@@ -70,11 +71,7 @@ class BatchedPointSpectrum(PointSpectrumModule):
             self.place_centres(self.blockwise(features, torch.arange(n_nodes)[sample(n_nodes, SAMPLE)].to(self.device)))
         if with_clustering and self.target_due():
             self.teacher.load_state_dict(nn.ModuleList([self.blockwise, self.head]).state_dict())
-            blocks = spans(n_nodes)
-            sizes = self.sizes[: self.head.count].zero_()
-            for span in blocks[self.ranks.part(len(blocks))]:
-                sizes += self.teacher_q(features, span).sum(1)
-            sizes.copy_(self.ranks.total(sizes))
+            self.sizes[: self.head.count] = summed(lambda span: self.teacher_q(features, span).sum(1), n_nodes)
 
     @torch.no_grad()
     def teacher_q(self, features: FilteredFeatures, nodes: slice | Tensor) -> Tensor:

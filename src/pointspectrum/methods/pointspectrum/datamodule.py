@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from pointspectrum.arrays.rows import stacked
+from pointspectrum.arrays.rows import rows_device, stacked
 from pointspectrum.arrays.sparse import as_tensor
+from pointspectrum.arrays.team import teamwork
 from pointspectrum.errors import InputError
 from pointspectrum.features.axes import leading_directions
 from pointspectrum.features.scaled import ScaledFeatures
@@ -94,11 +95,16 @@ class PointSpectrumData(FilteredGraph):
         super().setup(stage)
 
     def _factored(self) -> FilteredFeatures:
-        return cheapest_features(self.graph.adjacency, scaled(self.graph.features, self.scaling), self.k, self.cache)
+        # A step on the whole graph needs all of X̄ in every process, and only some may find it in the cache.
+        with teamwork(False):
+            return cheapest_features(
+                self.graph.adjacency, scaled(self.graph.features, self.scaling), self.k, self.cache
+            )
 
     def _multiplied_out(self) -> tuple[FilteredFeatures, np.ndarray | None]:
         """Dense X̄, and the basis that its features were projected on, if any."""
         graph, device = self.graph, self.trainer.strategy.root_device if self.trainer else torch.device("cpu")
+        device = rows_device(graph.n_nodes, device)
         values = ScaledFeatures(graph.features, self.scaling, device)
         basis = self.preprocessing.basis if self.preprocessing else None
         if self._too_wide() and basis is None:

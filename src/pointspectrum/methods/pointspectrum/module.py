@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pointspectrum.arrays.blocks import sample
+from pointspectrum.arrays.team import team
 from pointspectrum.clustering.count import choose_n_clusters, most_centres
 from pointspectrum.clustering.kmeans import without_strays
 from pointspectrum.filters.factored import FilteredFeatures
@@ -41,6 +42,7 @@ class PointSpectrumModule(Learner):
     """
 
     divides_work: ClassVar[bool] = True
+    rests_parameters: ClassVar[bool] = True  # the centres, during the warm-up
     target: Tensor
 
     def __init__(
@@ -126,13 +128,13 @@ class PointSpectrumModule(Learner):
 
     def place_centres(self, z: Tensor) -> None:
         # k-means cannot take NaN. The loss is NaN too then, and that is what gets reported.
-        points = self.head.space(z[sample(len(z), SAMPLE)]).nan_to_num()
+        points = self.head.space(z[sample(len(z), SAMPLE)].to(self.device)).nan_to_num()
         count = self.n_clusters
         if count == "auto":
             edges = self.adjacency if len(points) == self.adjacency.shape[0] else None
             count = min(choose_n_clusters(points - points.mean(0), self.seed, edges), self.head.count)
         # k-means with a prior on the clusters' sizes, which spends no centre on a few outliers.
-        self.head.start_from(self.ranks.agreed(without_strays(points, int(count), self.seed)))
+        self.head.start_from(team().agreed(without_strays(points, int(count), self.seed)))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         """Weight decay keeps the decoder from overfitting, so it rises and falls with α."""

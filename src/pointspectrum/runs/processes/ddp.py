@@ -1,4 +1,4 @@
-"""`trainer=ddp`: the processes of one job. Rank zero does all that a job does; the others only help it to train.
+"""`trainer=ddp`: the processes of one job. Rank zero does all that a job does; the others only help it to fit.
 
 Lightning would start them by running the command again, which in a sweep runs the whole sweep again. So rank zero
 starts them itself, unless srun or torchrun already has, and sends them the job's settings.
@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
@@ -25,22 +25,22 @@ import torch.distributed as dist
 from hydra.core.utils import env_override
 from pytorch_lightning.plugins.environments import SLURMEnvironment
 
+from pointspectrum.arrays.team import PATIENCE
 from pointspectrum.errors import InputError, TrainingError
 from pointspectrum.runs.execution import load_data, perform
 from pointspectrum.runs.mistakes import explain
 from pointspectrum.runs.processes.launched import Peers, started_peers
+from pointspectrum.runs.processes.lifelines import Lifelines
 from pointspectrum.runs.settings import Call, Settings
 from pointspectrum.training.devices import resolve_device
 from pointspectrum.training.runtime import Runtime
 
 MEETING = timedelta(minutes=5)
-# One process may read and filter a large graph long after another has.
-PATIENCE = timedelta(hours=2)
 
 
 @contextmanager
 def leading(settings: Settings, processes: int | None, checkpoints: Path) -> Iterator[dict[str, Any]]:
-    """Gather the processes round rank zero, and yield the fields of a `Runtime` that trains across them."""
+    """Gather the processes round rank zero, and yield the fields of a `Runtime` that fits across them."""
     on_gpu = resolve_device(settings.device).type == "cuda"
     with ExitStack() as stack:
         if peers := started_peers():
@@ -52,12 +52,7 @@ def leading(settings: Settings, processes: int | None, checkpoints: Path) -> Ite
             store = stack.enter_context(_local_followers(peers.size))
         store.set("job", json.dumps({"settings": asdict(settings), "checkpoints": str(checkpoints.absolute())}))
         stack.enter_context(_group(store, peers, on_gpu))
-        try:
-            yield {"distributed": True, "callbacks": [_Parting(stack.close)]}
-        except RuntimeError as error:
-            if dist.is_initialized() and store.check(["error"]):
-                raise TrainingError(store.get("error").decode()) from error
-            raise
+        yield {"distributed": True, "disband": stack.close}
 
 
 def dismiss() -> None:
@@ -67,65 +62,106 @@ def dismiss() -> None:
 
 
 def follow(peers: Peers, store: dist.Store | None = None) -> None:
-    """Train beside rank zero until its fit ends. Nothing is written or printed; a failure is passed on to it."""
-    store = store or _meeting_place(peers)
-    with suppress(dist.DistError, _Parted):
+    """Work beside rank zero until its fit ends, and write nothing. It reports an error that happens here.
+
+    Raises `RankLost` if another process is lost.
+    """
+    try:
+        store = store or _meeting_place(peers)
         store.wait(["job"], PATIENCE)
-        if job := json.loads(store.get("job")):
-            fields = job["settings"]
-            settings = Settings(**fields | {name: Call(**fields[name]) for name in ("dataset", "method", "task")})
-            runtime = Runtime(callbacks=[_Parting(_part)], checkpoints=Path(job["checkpoints"]), distributed=True)
-            with _group(store, peers, resolve_device(settings.device).type == "cuda"):
-                try:
-                    perform(settings, load_data(settings, announce=lambda text: None), runtime)
-                except Exception as error:
-                    store.set("error", f"Rank {peers.rank} failed: {explain(error)}")
+        job = json.loads(store.get("job"))
+    except dist.DistError as error:
+        raise RankLost("Rank 0 cannot be reached.") from error
+    if not job:
+        return
+    fields = job["settings"]
+    settings = Settings(**fields | {name: Call(**fields[name]) for name in ("dataset", "method", "task")})
+    runtime = Runtime(
+        callbacks=[_OutlastSigterm()], checkpoints=Path(job["checkpoints"]), distributed=True, disband=_disband
+    )
+    try:
+        with _group(store, peers, resolve_device(settings.device).type == "cuda"), suppress(_Disbanded):
+            perform(settings, load_data(settings, announce=lambda text: None, distributed=True), runtime)
+    except RankLost:
+        raise
+    except Exception:
+        return
 
 
-class _Parted(BaseException):
-    """Ends a follower's fit once there is no more to train."""
+class RankLost(TrainingError):
+    """Another process of the job died or failed."""
 
 
-def _part() -> None:
-    raise _Parted
+class _Disbanded(BaseException):
+    """Ends a follower's job after the fit, since rank zero does the rest alone."""
 
 
-class _Parting(pl.Callback):
-    """Calls `part` when the distributed training is over, since rank zero does the rest of the job alone."""
+def _disband() -> None:
+    raise _Disbanded
 
-    def __init__(self, part: Any) -> None:
-        self.part = part
 
-    def on_train_start(self, trainer: pl.Trainer, *_: Any) -> None:
-        if not trainer.is_global_zero:
-            # SLURM signals every task. The others carry on until rank zero has saved its checkpoint and gone.
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+class _OutlastSigterm(pl.Callback):
+    """SLURM signals every task. A follower carries on until rank zero has saved its checkpoint and gone."""
 
-    def teardown(self, trainer: pl.Trainer, pl_module: Any, stage: str) -> None:
-        if pl_module.ranks.size > 1:
-            dist.barrier()
-            self.part()
+    def on_train_start(self, *_: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 @contextmanager
 def _group(store: dist.Store, peers: Peers, on_gpu: bool) -> Iterator[None]:
-    if on_gpu:
-        # SLURM may show each task only its own GPU.
-        torch.cuda.set_device(peers.local_rank % torch.cuda.device_count())
-    backend = "nccl" if on_gpu else "gloo"
-    dist.init_process_group(backend, store=store, rank=peers.rank, world_size=peers.size, timeout=PATIENCE)
-    try:
-        yield
-    finally:
-        dist.destroy_process_group()
+    """torch's default process group, with lifelines that end this process if it waits there for one that is gone."""
+    with closing(_lifelines(store, peers)) as lifelines:
+        try:
+            if on_gpu:
+                # SLURM may show each task only its own GPU.
+                torch.cuda.set_device(peers.local_rank % torch.cuda.device_count())
+            backend = "nccl" if on_gpu else "gloo"
+            dist.init_process_group(backend, store=store, rank=peers.rank, world_size=peers.size, timeout=PATIENCE)
+            yield
+            dist.barrier()
+        except BaseException as error:
+            # gloo's own errors are plain RuntimeErrors. They may come a moment before the news of their cause.
+            cut_off = isinstance(error, dist.DistError) or (isinstance(error, RuntimeError) and "gloo" in str(error))
+            if cut_off and lifelines.lost.wait(5) and lifelines.loss:
+                raise RankLost(lifelines.loss) from error
+            if peers.rank:
+                lifelines.say(f"Rank {peers.rank} failed: {explain(error)}")
+            raise
+        finally:
+            lifelines.say()
+            if dist.is_initialized():
+                dist.destroy_process_group()
+
+
+def _lifelines(store: dist.Store, peers: Peers) -> Lifelines:
+    """They go where the store is: to rank zero's host, or over loopback if it started the followers itself."""
+    local = not isinstance(store, dist.TCPStore)
+    if peers.rank:
+        return Lifelines.connect(("127.0.0.1" if local else _first_host(), int(store.get("lifeline"))), peers.rank)
+    both = not local and socket.has_dualstack_ipv6()
+    family = socket.AF_INET6 if both else socket.AF_INET
+    with socket.create_server(("127.0.0.1" if local else "", 0), family=family, dualstack_ipv6=both) as server:
+        server.settimeout(MEETING.total_seconds())
+        store.set("lifeline", str(server.getsockname()[1]))
+        try:
+            return Lifelines.accept(server, peers.size - 1)
+        except TimeoutError:
+            raise RankLost(f"Not all {peers.size} ranks have joined rank 0.") from None
+
+
+def _first_host() -> str:
+    return os.environ.get("MASTER_ADDR") or SLURMEnvironment.resolve_root_node_address(
+        os.environ["SLURM_STEP_NODELIST"]
+    )
 
 
 def _meeting_place(peers: Peers) -> dist.Store:
     """The store of processes that srun or torchrun started. torchrun serves one itself."""
     variables = os.environ
-    host = variables.get("MASTER_ADDR") or SLURMEnvironment.resolve_root_node_address(variables["SLURM_STEP_NODELIST"])
     port = int(variables.get("MASTER_PORT") or 15_000 + int(variables["SLURM_JOB_ID"]) % 10_000)
-    return dist.TCPStore(host, port, peers.size, peers.rank == 0 and "TORCHELASTIC_RUN_ID" not in variables, MEETING)
+    return dist.TCPStore(
+        _first_host(), port, peers.size, peers.rank == 0 and "TORCHELASTIC_RUN_ID" not in variables, MEETING
+    )
 
 
 @contextmanager
@@ -161,7 +197,8 @@ def _follow_parent(path: str, rank: int, size: int, threads: int) -> None:
     torch.set_num_threads(threads)
     store = dist.FileStore(path)
     store.set(f"ready {rank}", "")
-    follow(Peers(rank, size, rank), store)
+    with suppress(RankLost):  # rank zero reports it
+        follow(Peers(rank, size, rank), store)
 
 
 if __name__ == "__main__":

@@ -139,6 +139,7 @@ class AutoClassifier(Classifier):
         encoder, self.embedding_, self.history_ = fit_embedding(
             edges, values, dim=self.dim, hops=(k or HOPS) - 1, epochs=epochs, device=self.device, runtime=runtime
         )
+        runtime.disband()
         # On a large graph with columns, the eigenvectors would cost as much as the rest of the fit.
         spectrum = self.structure_
         if spectrum is None and not is_large(graph.n_nodes):
