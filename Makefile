@@ -5,7 +5,7 @@ INSTALL = $(BIN)/python -m pip install --quiet -c constraints.txt
 RUNNABLE := .venv/.runnable
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint install test-gpu test-slurm test-versions test-lowest test-newest bench peers
+.PHONY: run test lint install test-gpu test-hosts test-slurm test-versions test-lowest test-newest bench peers
 
 run: $(RUNNABLE)
 	$(BIN)/python run.py
@@ -18,6 +18,10 @@ test-gpu: $(INSTALLED)
 	$(BIN)/python -c "from pointspectrum.training.devices import resolve_device; resolve_device('cuda')"
 	timeout 150 $(BIN)/python -m pytest -q tests/gpu tests/training -k "gpu and not pretend"
 	$(BIN)/python benchmarks/gpu.py --seconds 300
+
+# Needs root on Linux, and skips otherwise. Runs trainer=ddp across two network namespaces, and loses a rank there.
+test-hosts: $(INSTALLED)
+	$(BIN)/python -m pytest -rsP tests/hosts/hosts_check.py
 
 # Needs root on Debian or Ubuntu. Starts a one-node SLURM on loopback, tests the launcher on it, and stops it.
 test-slurm: $(INSTALLED)

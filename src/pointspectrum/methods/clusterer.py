@@ -41,8 +41,6 @@ class Partitioner(ClusterMixin, PairScorer):
 
     def fit(self, graph: Graph, y: Any = None, *, runtime: Runtime | None = None) -> Self:
         """Learn from the graph. `y` is ignored."""
-        if runtime and runtime.distributed and self.random_state is None:
-            raise InputError("A distributed fit needs a random_state, the same in every process.")
         with self._fitting(graph) as graph:
             wanted = self.settings_.get("n_clusters", "auto")
             if wanted != "auto" and wanted > graph.n_nodes:

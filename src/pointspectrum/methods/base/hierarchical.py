@@ -18,6 +18,7 @@ from pointspectrum.clustering.evidence import SAMPLE
 from pointspectrum.clustering.hierarchy import fit_levels, hierarchy_of
 from pointspectrum.clustering.pieces import Pieces
 from pointspectrum.clustering.sources import Sources, weigh_sources
+from pointspectrum.errors import InputError
 from pointspectrum.features.ranges import fit_ranges, shifted_columns
 from pointspectrum.features.scaling import Scaling, fit_scaling, has_columns
 from pointspectrum.features.structure import carry_over
@@ -57,6 +58,8 @@ class HierarchicalClusterer(Clusterer):
     def fit(self, graph: Graph, y: Any = None, *, runtime: Runtime | None = None) -> Self:
         """Learn from the graph. `y` is ignored. The processes of a distributed fit work as one `team`."""
         runtime = runtime or Runtime()
+        if runtime.distributed and self.random_state is None:
+            raise InputError("A distributed fit needs a random_state, the same in every process.")
         with teamwork(runtime.distributed):
             super().fit(graph, runtime=runtime)
         runtime.disband()
