@@ -10,7 +10,7 @@ import pandas as pd
 import scipy.sparse as sp
 from numpy.typing import ArrayLike
 
-from pointspectrum.arrays.blocks import Matrix, spans
+from pointspectrum.arrays.blocks import Matrix, allocate, is_large, spans
 from pointspectrum.errors import InputError
 from pointspectrum.nodes import NodeIndex
 
@@ -290,7 +290,21 @@ def _undirected(matrix: Matrix) -> sp.csr_matrix:
     mirror = adjacency.T.tocsr()
     if all(np.array_equal(getattr(adjacency, part), getattr(mirror, part)) for part in ("indptr", "indices", "data")):
         return adjacency
-    return adjacency.maximum(mirror)
+    return _maximum(adjacency, mirror)
+
+
+def _maximum(one: sp.csr_matrix, other: sp.csr_matrix) -> sp.csr_matrix:
+    """`one.maximum(other)`. On a large graph it is made a block at a time, in a place that `allocate` chooses."""
+    if not is_large(n_rows := one.shape[0]):
+        return one.maximum(other)
+    most = one.nnz + other.nnz
+    offsets = np.zeros(n_rows + 1, np.int32 if most < 1 << 31 else np.int64)
+    values, columns = allocate((most,)), allocate((most,), offsets.dtype)
+    for span in spans(n_rows):
+        block, start = one[span].maximum(other[span]), offsets[span.start]
+        values[start : start + block.nnz], columns[start : start + block.nnz] = block.data, block.indices
+        offsets[span.start : span.stop + 1] = start + block.indptr
+    return sp.csr_matrix((values[: offsets[-1]], columns[: offsets[-1]], offsets), one.shape)
 
 
 def _checked_features(values: Any, n_nodes: int) -> Matrix | None:

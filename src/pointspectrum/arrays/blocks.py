@@ -71,7 +71,8 @@ def allocate(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarra
         with scratch_file(size) as file:
             return np.asarray(np.memmap(file, dtype, "r+", shape=shape))
     raw = np.empty(size + CACHE_LINE, np.uint8)
-    return raw[-raw.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
+    # SciPy would take a plain view for a small part of `raw`, which has more elements, and copy it.
+    return np.frombuffer(raw[-raw.ctypes.data % CACHE_LINE :][:size].data, dtype).reshape(shape)
 
 
 @contextmanager

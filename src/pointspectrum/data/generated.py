@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from pointspectrum.arrays.blocks import allocate, spans
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
-from pointspectrum.graph import Graph, pair_matrix
+from pointspectrum.graph import EdgeRows, Graph
 
 
 def planted(nodes: int = 1_000_000, groups: int = 40, features: int = 100, seed: int = 0, degree: int = 20) -> Dataset:
@@ -56,8 +56,7 @@ def _planted_edges(
     order = rng.permutation(nodes).astype(np.int32)
     labels = np.empty(nodes, int)
     labels[order] = np.arange(nodes) % groups
-    pairs = order[pairs]
-    pairs = pairs.compress(pairs[:, 0] != pairs[:, 1], 0)  # `Graph` would drop the loops too, but in a further copy
-    adjacency = pair_matrix(pairs, nodes)
-    adjacency.data[:] = 1
-    return labels, adjacency
+    kept = pairs[:, 0] != pairs[:, 1]  # `Graph` would drop the loops too, but in a further copy
+    rows = EdgeRows(*(order[end[kept]] for end in pairs.T))
+    del pairs, kept
+    return labels, rows.matrix(nodes).astype(np.float32)

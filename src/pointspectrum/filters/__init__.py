@@ -5,6 +5,9 @@ import scipy.sparse as sp
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from pointspectrum.arrays.blocks import is_large
+from pointspectrum.arrays.rows import stacked
+from pointspectrum.arrays.sparse import SparseRows, as_tensor
+from pointspectrum.arrays.team import team
 from pointspectrum.graph import entries
 
 
@@ -51,12 +54,15 @@ def laplacian_radius(adjacency: sp.csr_matrix) -> float:
 
 def _rough_radius(adjacency: sp.csr_matrix) -> float:
     """λ_max to about 1%, without a copy of the matrix. On a large graph, Lanczos is slow to get closer."""
-    scale = 1 / np.sqrt(degrees(adjacency) + 1)
-    laplacian = LinearOperator(
-        adjacency.shape, lambda x: x - scale * (adjacency @ (scale * x) + scale * x), dtype=np.float32
-    )
+    scale, rows = 1 / np.sqrt(degrees(adjacency) + 1), SparseRows(adjacency)
+
+    def times(x: np.ndarray) -> np.ndarray:
+        column = as_tensor(scaled := scale * x)[:, None]
+        return x - scale * (stacked(lambda span: rows.times(span, column), len(x)).numpy()[:, 0] + scaled)
+
+    laplacian = LinearOperator(adjacency.shape, times, dtype=np.float32)
     start = np.random.default_rng(0).standard_normal(len(scale), np.float32)
-    return float(eigsh(laplacian, 1, which="LA", v0=start, tol=0.02, return_eigenvectors=False)[0])
+    return team().agreed(float(eigsh(laplacian, 1, which="LA", v0=start, tol=0.02, return_eigenvectors=False)[0]))
 
 
 def smoothing_filter(adjacency: sp.csr_matrix, radius: float | None = None) -> sp.csr_matrix:

@@ -1,5 +1,6 @@
 """Hydra's task function: take a folder, run the job unless it is finished, and record how it ended."""
 
+import os
 import platform
 import time
 import traceback
@@ -67,6 +68,9 @@ class _Runner:
         self.alone = hydra.mode == RunMode.RUN
         self.ddp = hydra.runtime.choices["trainer"] == "ddp"
         self.gathered = False
+        if self.ddp:
+            # Every rank would print torch's advice on DDP's options, and a C++ stack trace if another is lost.
+            os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
         parsed = OverridesParser.create().parse_overrides(list(hydra.overrides.task))
         self.overrides = {override.key_or_group: override.value() for override in parsed}
 
