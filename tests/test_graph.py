@@ -65,3 +65,10 @@ def test_from_pyg():
     graph = Graph.from_pyg(data)
     assert graph.adjacency.toarray().tolist() == [[0, 2, 0], [2, 0, 4], [0, 4, 0]]
     assert graph.n_features == 3
+
+
+def test_a_large_graph_is_made_undirected_in_blocks(enlarge):
+    directed = sp.random(300, 300, 0.02, "csr", np.float32, random_state=0)
+    plain = Graph(directed).sha256()
+    enlarge()
+    assert Graph(directed).sha256() == plain

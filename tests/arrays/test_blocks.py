@@ -1,8 +1,11 @@
 import errno
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 from pointspectrum import InputError
 from pointspectrum.arrays import blocks
@@ -38,6 +41,22 @@ def test_an_array_beyond_the_limit_is_mapped_from_a_file_that_leaves_no_trace(mo
     array[:] = 2
     assert is_mapped(array) and array.sum() == 6000
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts all private memory against ulimit -d")
+def test_an_array_beyond_a_hard_limit_on_private_memory_is_mapped():
+    code = """
+import resource, psutil
+from pointspectrum.arrays.blocks import allocate
+resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + (1 << 25),) * 2)
+allocate((1 << 20, 16))[:] = 1
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_scipy_takes_an_allocated_array_without_a_copy():
+    values = blocks.allocate((4,))
+    assert np.shares_memory(sp.csr_matrix((values[:3], [0, 1, 2], [0, 3])).data, values)
 
 
 def test_a_full_disk_and_a_mistyped_limit_are_named(monkeypatch):

@@ -1,12 +1,14 @@
 """Every method and task in `conf/` on a pretend GPU, and on a real one where there is one (`make test-gpu`)."""
 
 import inspect
+import socket
 from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+import torch.distributed as dist
 from hydra.utils import get_object
 from omegaconf import OmegaConf
 from sklearn.base import is_classifier
@@ -68,6 +70,20 @@ def test_a_model_from_the_gpu_gives_its_embedding_again_on_the_cpu(gpu, demo, en
         run(tmp_path, method, "trainer=gpu", *keys.removesuffix("large").split())
     assert was_used()
     np.testing.assert_allclose(ps.load(tmp_path / "model").transform(demo.graph), embedding(tmp_path), atol=0.02)
+
+
+@pytest.mark.parametrize("model", [ps.AutoPointSpectrum(4, epochs=4), ps.PointSpectrum(4, epochs=4, warmup=2, depth=2)])
+def test_a_team_keeps_its_rows_on_the_host_and_trains_on_the_gpu(gpu, demo, enlarge, monkeypatch, model):
+    enlarge()
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", socket.if_nameindex()[0][1])
+    dist.init_process_group("gloo", store=dist.HashStore(), rank=0, world_size=1)
+    try:
+        with gpu() as was_used:
+            model.set_params(device="cuda", random_state=0).fit(demo.graph, runtime=ps.Runtime(distributed=True))
+    finally:
+        dist.destroy_process_group()
+    assert was_used()
+    np.testing.assert_allclose(model.transform(demo.graph), model.embedding_, atol=0.02)
 
 
 @pytest.mark.parametrize("gpu", ["pretend"], indirect=True)

@@ -266,6 +266,18 @@ def test_pandas_categories_are_categories():
     assert graph.feature_names == ["floor = 5", "floor = 9", "age = (0, 50]", "age = (50, 99]"]
 
 
+def test_mapped_npy_files_have_no_limit_on_nodes_or_rows(tmp_path, monkeypatch):
+    for name in ("NODES", "ROWS"):
+        monkeypatch.setattr(limits, name, 50)
+    edges, features = tmp_path / "edges.npy", tmp_path / "x.npy"
+    np.save(edges, np.c_[0:99, 1:100])
+    np.save(features, np.ones((100, 3), np.float32))
+    with pytest.raises(InputError, match="too large"):
+        read_dataset(edges, features=features)
+    monkeypatch.setattr("pointspectrum.data.reading.formats.contents._MAPPED_BYTES", 1000)
+    assert repr(read_dataset(edges, features=features).graph) == "Graph(100 nodes, 99 edges, 3 features)"
+
+
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_a_large_npy_file_is_mapped_whatever_the_limit_on_files(tmp_path, monkeypatch, enlarge, dtype):
     enlarge()

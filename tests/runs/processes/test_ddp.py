@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from pointspectrum.results.manifest import read_sweep
+from pointspectrum.results.record import read_result
 from pointspectrum.runs.processes.launched import Peers, started_peers
 
 RUN = Path(__file__).resolve().parents[3] / "run.py"
@@ -66,6 +67,17 @@ def test_sigterm_ends_every_process_and_the_run_resumes(command, tmp_path):
     resumed = command(*arguments)
     assert (resumed.folder / "metrics.csv").read_text().count("\n1,") == 1, "training started over"
     assert_close(resumed.folder, command(*arguments[:-2], folder="alone").folder)
+
+
+def test_a_killed_rank_fails_the_job_with_a_short_message(tmp_path):
+    words = [sys.executable, RUN, "dataset=karate", "epochs=100000", "logger=none", *DDP, "hydra.run.dir=out"]
+    with psutil.Popen([*words, "trainer.checkpoint_seconds=0"], cwd=tmp_path, stderr=subprocess.PIPE) as process:
+        while process.poll() is None and not any(tmp_path.glob("out/checkpoints/**/training.ckpt")):
+            time.sleep(0.05)
+        process.children()[0].kill()
+        errors = process.communicate(timeout=60)[1].decode()
+    assert process.returncode == 1 and "Rank 1 was lost" in errors and len(errors.splitlines()) < 4, errors
+    assert "Rank 1 was lost" in read_result(tmp_path / "out")["error"]
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from pointspectrum.errors import InputError
 FILE_BYTES = 2_000_000_000  # after decompression
 MARKUP_BYTES = 1_000_000_000  # GraphML, GEXF, Pajek and the XML inside a workbook
 GML_BYTES = 200_000_000  # GML and JSON, whose parsers hold the whole file as Python objects
-NODES = 20_000_000
-ROWS = 100_000_000
+NODES = 20_000_000  # that a file only declares, or whose rows it holds packed
+ROWS = 100_000_000  # of anything but a mapped .npy file, which takes as much disk as it declares
 COLUMNS = 100_000
 FEATURES = 10_000_000  # of a sparse features file
 CELLS = 500_000_000

@@ -31,7 +31,8 @@ def read_matrix(contents: Contents) -> Array:
         matrix = readers[contents.format](contents)
     if matrix.dtype.kind not in "biuf" or matrix.ndim not in (1, 2) or 0 in matrix.shape:
         raise InputError(f"{name} must hold a matrix of real numbers; it holds {matrix.dtype} of shape {matrix.shape}.")
-    limits.check(name, max(matrix.shape), limits.ROWS, "rows or columns")
+    if not contents.path:
+        limits.check(name, max(matrix.shape), limits.ROWS, "rows or columns")
     return sp.coo_matrix(matrix) if sp.issparse(matrix) else matrix.reshape(len(matrix), -1)
 
 

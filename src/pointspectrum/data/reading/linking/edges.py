@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import scipy.sparse as sp
 
-from pointspectrum.data.reading import cells, limits, usual_names
+from pointspectrum.data.reading import cells, usual_names
 from pointspectrum.data.reading.formats import layout
 from pointspectrum.data.reading.formats.sources import Sources
 from pointspectrum.data.reading.linking import edge_values, node_ids
@@ -104,7 +104,6 @@ def _numbered(table: Table, at: tuple[int, int], sources: Sources, options: Opti
     notes, names = list(table.notes), [table.names[end] for end in at]
     sides = node_ids.without_float_suffix([side.dictionary for side in coded], table.source, notes)
     ids, positions = node_ids.merged(sides)
-    limits.check(table.source, len(ids), limits.NODES, "nodes")
     if sources.declared is None and options.target is None:
         refuse_lists_in_cells(table.source, sides, ids)
     complete = cells.present(coded[0]) & cells.present(coded[1])

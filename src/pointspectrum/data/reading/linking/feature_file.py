@@ -31,7 +31,8 @@ def with_feature_file(nodes: Nodes, path: FilePath) -> tuple[Nodes, Matrix]:
                 f"The ids in the edges are not row numbers of {file.name}, which has {n_rows:,} rows. "
                 "Give dataset.nodes: a table with the id of each row, in order."
             )
-        limits.check(file.name, n_rows, limits.NODES, "nodes")
+        if not file.path:
+            limits.check(file.name, n_rows, limits.NODES, "nodes")
         ids = pa.array(np.arange(first, n_rows + first)).cast(cells.TEXT)
         edges = edges.renumbered(ids, numbers - first)
         order = f"ids {first} to {n_rows + first - 1}"

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pointspectrum.data.reading import cells, limits, usual_names
+from pointspectrum.data.reading import cells, usual_names
 from pointspectrum.data.reading.formats import layout
 from pointspectrum.data.reading.linking import node_ids
 from pointspectrum.data.reading.options import Column, setting
@@ -32,7 +32,6 @@ def join(edge_ids: pa.Array, table: Table, id_column: Column | None) -> Joined:
     """Edge ends that the table lacks become further nodes."""
     if len(table) == 0:
         raise InputError(f"{table.source} holds no nodes.")
-    limits.check(table.source, len(table), limits.NODES, "nodes")
     table, at = with_id_column(table, edge_ids, id_column)
     if layout.ends_in_footer(table) and not overlap(table.columns[at].slice(len(table) - 1), edge_ids):
         table = layout.without_footer(table)
