@@ -17,6 +17,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pointspectrum.metrics import agreement
+from pointspectrum.results.record import read_result
+
 RUN = Path(__file__).resolve().parents[2] / "run.py"
 JOB = [RUN, "dataset=large", "dataset.nodes=70000", "dataset.groups=10", "logger=none", "hydra.run.dir=out"]
 DDP = ["trainer=ddp", "trainer.device=cpu"]
@@ -75,10 +78,11 @@ def test_two_hosts_under_torchrun_give_the_result_of_one_process(hosts, tmp_path
 
     folders = hosts[0].folder / "out", tmp_path / "out"
     together, alone = (np.stack(pd.read_parquet(folder / "embeddings.parquet").embedding) for folder in folders)
-    clusters = [pd.read_csv(folder / "clusters.csv").cluster for folder in folders]
-    print(f"{method}: {abs(together - alone).max():.0e} apart, {(clusters[0] != clusters[1]).sum()} other clusters")
-    np.testing.assert_allclose(together, alone, atol=rounding)
-    assert (clusters[0] == clusters[1]).mean() > 0.999
+    # The groups are of one size, so rounding decides their numbers, and the order of `auto`'s columns of votes.
+    same = agreement(*(pd.read_csv(folder / "clusters.csv").cluster.to_numpy() for folder in folders))["acc"]
+    apart = abs(together - alone)[:, : read_result(folders[1])["params"].get("label_free_dim")].max()
+    print(f"{method}: {apart:.0e} apart, {same:.3%} in the same cluster, {hosts[1].bytes_sent():,} bytes sent")
+    assert apart < rounding and same > 0.999
     assert hosts[1].bytes_sent() > alone.nbytes, "the second host has not filtered its share"
     assert not [path for path in hosts[1].folder.rglob("*") if path.is_file()]
 
