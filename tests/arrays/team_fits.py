@@ -31,6 +31,10 @@ def cases():
         "auto, dense": (AutoPointSpectrum(3, epochs=5), dense),
         "auto, words": (AutoPointSpectrum(epochs=5), words),
         "auto, weights and scraps without features": (AutoPointSpectrum(3, epochs=5), Graph(scraps)),
+        "auto, scraps with features": (
+            AutoPointSpectrum(epochs=5),
+            Graph(scraps, np.pad(dense.features, ((0, 5), (0, 0)))),
+        ),
         "auto, types": (AutoPointSpectrum(4, epochs=5), typed),
         "paper, dense": (PointSpectrum(3, **PAPER), dense),
         "paper, deep": (PointSpectrum(4, depth=2, **PAPER), words),

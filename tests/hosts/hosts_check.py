@@ -87,12 +87,23 @@ def test_two_hosts_under_torchrun_give_the_result_of_one_process(hosts, tmp_path
     assert not [path for path in hosts[1].folder.rglob("*") if path.is_file()]
 
 
+def as_under_srun(hosts, *job):
+    """A rank on each host. torchrun would itself end the others when one fails."""
+    step = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_LOCALID": "0", "MASTER_ADDR": ADDRESSES[0], "MASTER_PORT": "29500"}
+    return [host.python(*job, *DDP, **step, SLURM_PROCID=str(rank)) for rank, host in enumerate(hosts)]
+
+
+def test_a_stale_copy_of_the_graph_on_one_host_is_refused(hosts):
+    for host, last in zip(hosts, "ab", strict=True):
+        (host.folder / "edges.csv").write_text(f"source,target\na,b\nb,c\nc,d\nd,{last}\n")
+    first, _ = as_under_srun(hosts, RUN, "dataset=files", "dataset.edges=edges.csv", "logger=none", "hydra.run.dir=out")
+    assert "Rank 1 failed: Its host has read another graph" in first.communicate(timeout=300)[1]
+    assert first.returncode == 1
+
+
 @pytest.mark.parametrize(("mishap", "lost"), [("killed", 1), ("killed", 0), ("silent", 1)])
 def test_the_others_end_within_a_minute_of_losing_a_rank(hosts, mishap, lost):
-    """The ranks get the variables of srun. torchrun would end the others itself."""
-    step = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_LOCALID": "0", "MASTER_ADDR": ADDRESSES[0], "MASTER_PORT": "29500"}
-    job = [*JOB, *DDP, "epochs=100000"]
-    ranks = [host.python(*job, **step, SLURM_PROCID=str(rank)) for rank, host in enumerate(hosts)]
+    ranks = as_under_srun(hosts, *JOB, "epochs=100000")
     while hosts[1].bytes_sent() < 10**7:  # until they are filtering
         assert [rank.poll() for rank in ranks] == [None, None]
         time.sleep(0.1)

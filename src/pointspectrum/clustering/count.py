@@ -10,11 +10,13 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from pointspectrum.arrays import blocks
+from pointspectrum.arrays.rows import stacked
 from pointspectrum.clustering.evidence import SAMPLE
 from pointspectrum.clustering.gaps import split_at_gaps
 from pointspectrum.clustering.kmeans import gap, kmeans, means, nearest, refined, sampled
 from pointspectrum.clustering.tree import Tree, cells_of, scattered_cells
 from pointspectrum.features.axes import principal_axes
+from pointspectrum.features.subgraphs import edges_among
 from pointspectrum.graph import entry_ends
 
 # The cells of a tree. Each size is tried only if the one before shows that there are more clusters than it can hold.
@@ -52,7 +54,9 @@ def first_clusters(
     """
     generator = torch.Generator().manual_seed(seed)
     if count is None and independent is not None:
-        points, adjacency = points[independent], None if adjacency is None else adjacency[independent][:, independent]
+        every, kept = points, np.flatnonzero(independent)
+        points = stacked(lambda span: every[kept[span]], len(kept))
+        adjacency = None if adjacency is None else edges_among(adjacency, independent)
     options: list[tuple[float, int, Tree]] = []
     for tree, some in _trees(points, count or 1, generator):
         if count and 2 * count <= len(tree):

@@ -20,6 +20,7 @@ from pointspectrum.arrays.team import team
 from pointspectrum.clustering.evidence import SAMPLE, belief, luck, z_score
 from pointspectrum.clustering.pieces import Pieces
 from pointspectrum.features.structure import structural_features
+from pointspectrum.features.subgraphs import edges_among
 from pointspectrum.filters import is_weighted
 from pointspectrum.graph import Graph, entry_ends
 
@@ -117,7 +118,7 @@ class EdgeEvidence:
         """`structural_features` of the main part. A small piece gets a direction of its own, and a lone node zeros."""
         main = self.pieces.main
         found = self._held_out.embedding if self._reuses_experiment else None
-        found = structural_features(_among(self.adjacency, main)) if found is None else found
+        found = structural_features(edges_among(self.adjacency, main)) if found is None else found
         # Twice the best width leaves room for finer levels, and still drops most of the noise. Large pieces need an
         # eigenvector each, which hidden edges may not show.
         if self.pieces.n_main == 1 and 2 * self._held_out.width < found.shape[1]:
@@ -135,7 +136,7 @@ class EdgeEvidence:
     @cached_property
     def _held_out(self) -> HeldOut:
         main = self.pieces.main
-        graph = Graph.of_checked(_among(self.graph.adjacency, main))
+        graph = Graph.of_checked(edges_among(self.graph.adjacency, main))
         if not graph.n_edges:
             return HeldOut(np.empty(0), np.empty(0), WIDTHS[-1])
         kinds = np.zeros(graph.n_nodes) if self.graph.types is None else np.unique_inverse(self.graph.types[main])[1]
@@ -195,7 +196,3 @@ def _strength_of(weights: np.ndarray, adjacency: sp.csr_matrix, strengths: np.nd
 
 def _weights(adjacency: sp.csr_matrix, pairs: np.ndarray) -> np.ndarray:
     return np.asarray(adjacency[pairs[:, 0], pairs[:, 1]]).ravel() if len(pairs) else np.empty(0)
-
-
-def _among(adjacency: sp.csr_matrix, kept: np.ndarray) -> sp.csr_matrix:
-    return adjacency if kept.all() else team().once_per_host(lambda: adjacency[kept][:, kept])

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from pointspectrum.arrays.blocks import is_large
-from pointspectrum.arrays.rows import stacked, summed
+from pointspectrum.arrays.rows import stacked, stacked_array, summed
 from pointspectrum.arrays.sparse import SparseRows
 from pointspectrum.arrays.team import team
 from pointspectrum.errors import InputError
@@ -84,6 +84,8 @@ def carry_over(values: np.ndarray, nodes: NodeIndex, graph: Graph, *, required: 
     """
     found = require_known(nodes, graph) if required else nodes.positions(graph.nodes)
     known = found >= 0
+    if known.all():
+        return stacked_array(lambda span: values[found[span]], len(found))
     carried = np.where(known[:, None], values[found], 0)
     front = np.flatnonzero(known)
     while len(front := np.unique(graph.adjacency[front].indices)) and len(front := front[~known[front]]):

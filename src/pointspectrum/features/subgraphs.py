@@ -17,13 +17,18 @@ def with_adjacency(graph: Graph, adjacency: sp.csr_matrix) -> Graph:
     return other
 
 
+def edges_among(adjacency: sp.csr_matrix, kept: np.ndarray) -> sp.csr_matrix:
+    """The edges between the nodes that a mask keeps."""
+    return adjacency if kept.all() else team().once_per_host(lambda: adjacency[kept][:, kept])
+
+
 def among(graph: Graph, kept: np.ndarray) -> Graph:
     """The nodes that a mask keeps, with their columns and the edges between them."""
     return team().once_per_host(lambda: _among(graph, kept))
 
 
 def _among(graph: Graph, kept: np.ndarray) -> Graph:
-    other = Graph.of_checked(graph.adjacency[kept][:, kept])
+    other = Graph.of_checked(edges_among(graph.adjacency, kept))
     other.encoding, other.feature_names = graph.encoding, graph.feature_names
     other.ids, other.types = graph.ids[kept], None if graph.types is None else graph.types[kept]
     if (features := graph.features) is not None:

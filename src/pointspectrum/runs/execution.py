@@ -13,6 +13,7 @@ from pointspectrum.arrays.rows import stacked_array
 from pointspectrum.arrays.team import team, teamwork
 from pointspectrum.data.dataset import Dataset
 from pointspectrum.errors import InputError
+from pointspectrum.graph import digest
 from pointspectrum.runs.console import describe
 from pointspectrum.runs.saved import apply_saved, saved_encoding
 from pointspectrum.runs.settings import Settings
@@ -40,8 +41,11 @@ def load_data(settings: Settings, announce: Callable[[str], None], distributed: 
     with teamwork(distributed):
         read = get_object(settings.dataset.target)
         dataset = _loaded[key] = team().once_per_host(lambda: read(**arguments) if fresh else _loaded[key])
+        graph = dataset.graph
+        # Each host has read for itself. With a stale copy on one, the ranks would wait for each other in vain.
+        if distributed and team().agreed(seen := (digest(graph.adjacency), graph.n_features)) != seen:
+            raise InputError("Its host has read another graph than rank 0's. Give every host the same files.")
         if fresh:
-            graph = dataset.graph
             size = f"{dataset.name}: {graph.n_nodes:,} nodes, {graph.n_edges:,} edges, {graph.n_features:,} features"
             announce("\n".join(dataset.notes) or size)
         share = settings.feature_share
