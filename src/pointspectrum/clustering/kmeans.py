@@ -165,13 +165,13 @@ def gap(centres: Tensor, shares: Tensor) -> Tensor:
     return shares @ squared_distances(centres, centres).fill_diagonal_(math.inf).amin(1)
 
 
-def without_strays(points: Tensor, n_clusters: int, seed: int) -> Tensor:
+def without_strays(points: Tensor, n_clusters: int, seed: int, restarts: int = 16) -> Tensor:
     """The centres of `mixture` from k-means, where none is spent on a few far points.
 
     Isolated nodes are such points after a filter, which shrinks every other row.
     """
     for _ in range(STRAY_ROUNDS):
-        centres, bonus = mixture(points, kmeans(points, n_clusters, seed), 30)
+        centres, bonus = mixture(points, kmeans(points, n_clusters, seed, restarts), 30)
         labels = nearest(points, centres, bonus)
         stray = (labels.bincount(minlength=n_clusters) < STRAY * len(points) / n_clusters)[labels]
         if not stray.any():

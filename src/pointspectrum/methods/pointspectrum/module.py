@@ -11,6 +11,7 @@ from pointspectrum.clustering.count import choose_n_clusters, most_centres
 from pointspectrum.clustering.kmeans import without_strays
 from pointspectrum.filters.factored import FilteredFeatures
 from pointspectrum.graph import Graph
+from pointspectrum.methods.pointspectrum.start import steadied
 from pointspectrum.nn.clusternet import HEADS, clustering_loss, target_distribution
 from pointspectrum.nn.decoder import PairwiseDecoder
 from pointspectrum.nn.dropout import Dropout
@@ -126,15 +127,18 @@ class PointSpectrumModule(Learner):
     def target_due(self) -> bool:
         return (self.current_epoch - self.warmup) % self.update_interval == 0
 
-    def place_centres(self, z: Tensor) -> None:
+    def place_centres(self, z: Tensor, to_train: bool = True) -> None:
+        """By k-means. Centres that L_c is `to_train` are also steadied by the edges, unless z is only a sample."""
         # k-means cannot take NaN. The loss is NaN too then, and that is what gets reported.
         points = self.head.space(z[sample(len(z), SAMPLE)].to(self.device)).nan_to_num()
-        count = self.n_clusters
+        count, edges = self.n_clusters, self.adjacency if len(points) == self.adjacency.shape[0] else None
         if count == "auto":
-            edges = self.adjacency if len(points) == self.adjacency.shape[0] else None
             count = min(choose_n_clusters(points - points.mean(0), self.seed, edges), self.head.count)
         # k-means with a prior on the clusters' sizes, which spends no centre on a few outliers.
-        self.head.start_from(team().agreed(without_strays(points, int(count), self.seed)))
+        centres = without_strays(points, int(count), self.seed)
+        if to_train and edges is not None:
+            centres = steadied(centres, points, edges, self.seed)
+        self.head.start_from(team().agreed(centres))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         """Weight decay keeps the decoder from overfitting, so it rises and falls with α."""
@@ -145,4 +149,4 @@ class PointSpectrumModule(Learner):
         """L_c has not trained the centres if β is 0 or training stopped in the warm-up, so k-means places them."""
         if not self.latest.get("beta", 1):
             batches: Any = self.trainer.train_dataloader
-            self.place_centres(self(next(iter(batches))))
+            self.place_centres(self(next(iter(batches))), to_train=False)
