@@ -6,6 +6,7 @@ hydra:
     params:
       dataset: cora,citeseer,pubmed
       encoder: pointnetst,mlp,cnn
+      method.start_hops: 0  # so that only the filter smooths, as in the paper
       seed: 0..9
     where:
       dataset=pubmed:

@@ -6,4 +6,5 @@ hydra:
     params:
       dataset: cora,citeseer,pubmed
       method.snapshots: 3
+      method.start_hops: 0  # so that only the filter smooths, as in the paper
       seed: 0

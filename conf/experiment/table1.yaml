@@ -8,6 +8,7 @@ hydra:
       dataset: cora,citeseer,pubmed
       encoder: pointnetst,mlp,cnn
       method.permute: null,rows,graph
+      method.start_hops: 0  # so that only the filter smooths, as in the paper
       seed: 0..9
     where:
       dataset=pubmed:

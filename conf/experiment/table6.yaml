@@ -7,6 +7,7 @@ hydra:
       dataset: cora,citeseer,pubmed
       encoder: mlp,cnn,pointnetst
       method.beta: 0
+      method.start_hops: 0  # so that only the filter smooths, as in the paper
       seed: 0..9
     where:
       dataset=pubmed:

@@ -16,6 +16,7 @@ beta: null             # the weight of the clustering loss; 0 leaves ClusterNet 
 beta_schedule: null
 clusternet: null       # centres (trainable) or wilder (soft k-means)
 warmup: null           # epochs before k-means places the centres; 0 starts them at random
+start_hops: null       # steps of the walk that smooths the embedding for that k-means; 0 for none
 update_interval: null  # epochs between updates of the target distribution
 permute: null          # rows or graph: shuffle the input in every epoch, as in Table 1
 snapshots: null        # how many evenly spaced copies of the embedding and centres to keep

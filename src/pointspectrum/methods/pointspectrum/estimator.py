@@ -31,7 +31,7 @@ BATCH, MOST_EDGES = 4096, 1_000_000
 # The parameters that go to the LightningModule as they are.
 MODULE_SETTINGS = (
     *("n_clusters", "encoder", "dim", "depth", "dropout", "lr", "weight_decay"),
-    *("clusternet", "warmup", "update_interval", "permute"),
+    *("clusternet", "warmup", "start_hops", "update_interval", "permute"),
 )
 
 
@@ -66,6 +66,9 @@ class PointSpectrum(HierarchicalClusterer):
     warmup : int, optional
         Epochs without L_c, after which k-means places the centres: by default 30 for each of the encoder's layers.
         With 0 they start at random.
+    start_hops : int
+        That k-means sees the embedding averaged over a random walk of this many steps, which makes the result depend
+        less on the seed. With 0 it sees the embedding as it is.
     update_interval : int
         Epochs between updates of the target distribution P.
     permute : None, "rows" or "graph"
@@ -90,6 +93,7 @@ class PointSpectrum(HierarchicalClusterer):
         "beta_schedule": one_of(*SCHEDULES),
         "clusternet": one_of(*HEADS),
         "warmup": whole(0) | one_of(None),
+        "start_hops": whole(0),
         "update_interval": whole(1),
         "permute": one_of(None, "rows", "graph"),
         "snapshots": whole(0),
@@ -114,6 +118,7 @@ class PointSpectrum(HierarchicalClusterer):
         beta_schedule: str = "const",
         clusternet: str = "centres",
         warmup: int | None = None,
+        start_hops: int = 10,
         update_interval: int = 25,
         permute: str | None = None,
         snapshots: int = 0,
@@ -136,6 +141,7 @@ class PointSpectrum(HierarchicalClusterer):
         self.beta_schedule = beta_schedule
         self.clusternet = clusternet
         self.warmup = warmup
+        self.start_hops = start_hops
         self.update_interval = update_interval
         self.permute = permute
         self.snapshots = snapshots

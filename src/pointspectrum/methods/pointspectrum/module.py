@@ -61,6 +61,7 @@ class PointSpectrumModule(Learner):
         beta: float = 2.0,
         clusternet: str = "centres",
         warmup: int | None = None,
+        start_hops: int = 10,
         update_interval: int = 25,
         permute: str | None = None,
         n_features: int | None = None,
@@ -75,7 +76,7 @@ class PointSpectrumModule(Learner):
 
         n_layers = 1 + sum(isinstance(part, nn.ReLU) for part in self.encoder.modules())
         self.warmup = WARMUP * n_layers if warmup is None else warmup
-        self.n_clusters, self.alpha, self.beta = n_clusters, alpha, beta
+        self.n_clusters, self.alpha, self.beta, self.start_hops = n_clusters, alpha, beta, start_hops
         self.update_interval, self.permute, self.adjacency = update_interval, permute, graph.adjacency
 
     def forward(self, features: FilteredFeatures) -> Tensor:
@@ -136,8 +137,8 @@ class PointSpectrumModule(Learner):
             count = min(choose_n_clusters(points - points.mean(0), self.seed, edges), self.head.count)
         # k-means with a prior on the clusters' sizes, which spends no centre on a few outliers.
         centres = without_strays(points, int(count), self.seed)
-        if to_train and edges is not None:
-            centres = steadied(centres, points, edges, self.seed)
+        if to_train and self.start_hops and edges is not None:
+            centres = steadied(centres, points, edges, self.start_hops, self.seed)
         self.head.start_from(team().agreed(centres))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
