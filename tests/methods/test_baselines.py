@@ -15,7 +15,7 @@ from torch.testing import assert_close
 
 import pointspectrum as ps
 from pointspectrum.data.splits import split_edges
-from pointspectrum.filters import renormalised
+from pointspectrum.filters import renormalised, smoothing_filter
 from pointspectrum.filters.walks import transition_matrix
 from pointspectrum.methods import agc, age, daegc, dgi, dngr, gae, gic, tadw, vgae
 from pointspectrum.metrics import agreement, cohesion, ranking
@@ -263,6 +263,15 @@ def test_agc_also_stops_when_modularity_falls_by_a_twentieth(monkeypatch):
     monkeypatch.setattr(agc, "distance_within", lambda *_: next(distances))
     monkeypatch.setattr(agc, "cohesion", lambda *_: {"modularity": next(modularities)})
     assert ps.AGC(2, random_state=0).fit(CLUB.with_features(np.eye(34))).settings_["k"] == 3
+
+
+@pytest.mark.parametrize("n_features", [20, 80], ids=["multiplied out", "from its factors"])
+def test_agcs_embedding_is_the_leading_singular_vectors_of_the_smoothed_features(n_features):
+    x = np.random.default_rng(0).binomial(1, 0.2, (34, n_features))
+    embedding = ps.AGC(2, k=3, random_state=0).fit(CLUB.with_features(x)).embedding_
+    smoother = smoothing_filter(CLUB.adjacency, 2.0).toarray()
+    wanted = np.linalg.svd(np.linalg.matrix_power(smoother, 3) @ x)[0][:, :2]
+    np.testing.assert_allclose(abs(embedding), abs(wanted), atol=1e-3)
 
 
 def test_agcs_distance_within_clusters_matches_all_pairs():

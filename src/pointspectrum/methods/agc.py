@@ -12,7 +12,7 @@ from torch import Tensor
 
 from pointspectrum.arrays.blocks import is_large, sample
 from pointspectrum.arrays.rows import stacked
-from pointspectrum.arrays.singular import singular_axes, whitening
+from pointspectrum.arrays.singular import SPARE, singular_axes, whitening
 from pointspectrum.arrays.sparse import as_tensor
 from pointspectrum.clustering import kmeans
 from pointspectrum.clustering.count import choose_n_clusters
@@ -89,7 +89,12 @@ class AGC(Clusterer):
 
 
 def _axes(values: ScaledFeatures, smoother: Filter, order: int, count: int) -> tuple[Tensor, Tensor]:
-    """The leading right singular vectors and values of X̄, from its factors."""
+    """The leading right singular vectors and values of X̄, from its factors unless multiplying it out is cheaper."""
+    # Each pass of the iteration would filter 2 (count + SPARE) columns.
+    if values.shape[1] <= 4 * (count + SPARE):
+        smooth = stacked(values.dense, len(values))
+        smooth = smoother.power(smooth, order, smooth)
+        return singular_axes(smooth.matmul, lambda left: (left.T @ smooth).T, len(values), count)
     return singular_axes(
         lambda right: smoother.power(values @ right, order),
         lambda left: values.transposed_times(smoother.power(left, order)),
