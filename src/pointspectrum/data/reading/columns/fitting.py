@@ -135,7 +135,7 @@ def _block(
             return block | {"kind": "counts"}, feature_blocks.as_counts(matrix)
         return block, matrix
     if kind.name == "number":
-        return block, cells.as_numbers(column, source, decimal)[:, None]
+        return block, (cells.as_numbers(column, source, decimal) if kind.numbers is None else kind.numbers)[:, None]
     if kind.name == "date":
         block["day_first"] = cells.day_comes_first(column, source, day_first)
     else:

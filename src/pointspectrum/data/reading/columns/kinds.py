@@ -1,6 +1,6 @@
 """What kind of feature a node column is, or why it is none."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,11 +19,15 @@ _SAMPLE = 20_000
 
 @dataclass
 class Kind:
-    """`name` is a kind of block in the encoding, or None with the `reason` why the column is left out."""
+    """`name` is a kind of block in the encoding, or None with the `reason` why the column is left out.
+
+    `numbers` are the column's, if all its cells had to be parsed to find its kind.
+    """
 
     name: str | None
     reason: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
+    numbers: np.ndarray | None = field(default=None, compare=False)
 
 
 def kind_of(name: str, column: pa.Array, source: str, decimal: str | None) -> Kind:
@@ -56,13 +60,17 @@ def kind_of(name: str, column: pa.Array, source: str, decimal: str | None) -> Ki
     # Leading zeros mark a code, such as a postcode. Single digits, as in a wide table of 0 and 1, have none.
     if not np.nanmax(np.abs(numbers)) < 10 and cells.matches(sample, r"^0\d\d+$").any():
         return _kind_of_codes(sample)
-    return _kind_of_numbers(name, numbers[parsed])
+    return replace(_kind_of_numbers(name, numbers[parsed]), numbers=numbers if len(numbers) == len(column) else None)
 
 
 def is_true_or_false(column: pa.Array) -> bool:
     if not cells.is_text(column):
         return pa.types.is_boolean(column.type)
-    return all(cells.matches(part.drop_null(), "(?i)^(true|false)$").all() for part in (column[:10], column))
+    # Arrow compiles a pattern anew for each call, which adds up over thousands of columns. One cell rules most out.
+    filled = column.drop_null()
+    if len(filled) and filled[0].as_py().casefold() not in ("true", "false"):
+        return False
+    return bool(cells.matches(filled, "(?i)^(true|false)$").all())
 
 
 def _sample(column: pa.Array) -> pa.Array:

@@ -156,7 +156,7 @@ def _sample(data: bytes, separator: str) -> Iterator[tuple[int, Row]]:
         for row in reader:
             if separator == " " and row and re.match(layout.COMMENT, row[0]):
                 row = [" ".join(row)]
-            yield line, [cell.strip() for cell in row]
+            yield line, list(map(str.strip, row))
             line = reader.line_num + 1
             wanted -= (bool(row) and not layout.is_comment(row)) * min(1 + len(row) // _WIDE, 3)
             if wanted <= 0:

@@ -18,13 +18,13 @@ Row = list[str]
 SAMPLE_ROWS = 200
 # A mark that touches a word, as in #python, may begin an id.
 COMMENT = r"^\s*(?:[#%]+(?:[\s=*-]|$)|//\s|```)"
-_NUMERIC = r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?"
+_NUMERIC = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 _MOST_TITLE_ROWS = 30
 _BATCH_CELLS = 200_000
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(_NUMERIC, cell))
+    return bool(_NUMERIC.fullmatch(cell))
 
 
 def is_comment(row: Row) -> bool:
@@ -205,7 +205,7 @@ def _comments(table: Table, spaced: bool) -> np.ndarray:
         comments[rows[lone]] = False
     unclear = rows[~comments[rows] & cells.matches(first.take(rows), "^[#%]") & (rows > 0)]
     others = first.filter(pc.invert(marked)).slice(1, SAMPLE_ROWS).drop_null()
-    if len(others) > len(unclear) and cells.matches(others, f"^{_NUMERIC}$").all():
+    if len(others) > len(unclear) and cells.matches(others, f"^{_NUMERIC.pattern}$").all():
         comments[unclear] = True
     elif 0 < len(unclear) < len(table) / 2:
         table.notes.append(
