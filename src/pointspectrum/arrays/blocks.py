@@ -1,10 +1,11 @@
 """Arrays with a row for each node of a large graph: the blocks they are walked in, and where they live."""
 
 import math
+import mmap
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 from typing import BinaryIO, TypeAlias
@@ -69,10 +70,22 @@ def allocate(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarra
     size = math.prod(shape) * np.dtype(dtype).itemsize
     if size and (2 * size > free_memory() or (_files_preferred.get() and is_large(shape[0]))):
         with scratch_file(size) as file:
-            return np.asarray(np.memmap(file, dtype, "r+", shape=shape))
+            return np.asarray(mapping(file, shape, dtype))
     raw = np.empty(size + CACHE_LINE, np.uint8)
     # SciPy would take a plain view for a small part of `raw`, which has more elements, and copy it.
     return np.frombuffer(raw[-raw.ctypes.data % CACHE_LINE :][:size].data, dtype).reshape(shape)
+
+
+def mapping(file: BinaryIO, shape: tuple[int, ...], dtype: DTypeLike) -> np.memmap:
+    """The file as an array. It asks for huge pages unless it is so large that reading a row may go to the disk.
+
+    Whenever the system has saved a page, the next write to it is a fault. On small pages, those take a fourth of a fit.
+    """
+    array = np.memmap(file, dtype, "r+", shape=shape)
+    if 2 * array.nbytes < min(psutil.virtual_memory().available, memory_allowance()):
+        with suppress(AttributeError, OSError):  # only Linux has them, and not every build
+            array.base.madvise(mmap.MADV_HUGEPAGE)  # type: ignore[union-attr]
+    return array
 
 
 @contextmanager

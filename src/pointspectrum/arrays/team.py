@@ -31,7 +31,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from pointspectrum.arrays.blocks import CACHE_LINE, allocate, is_large, preferring_files, scratch_file, spans
+from pointspectrum.arrays.blocks import CACHE_LINE, allocate, is_large, mapping, preferring_files, scratch_file, spans
 from pointspectrum.errors import InputError
 
 T = TypeVar("T")
@@ -114,7 +114,7 @@ class Team(Alone):
             file: Any = stack.enter_context(scratch_file(size)) if self.rank == self.first else None
             # The file has no name, so it cannot outlive the job. The others reach it through the first one's handle.
             handle = self._from_first(file and f"/proc/{os.getpid()}/fd/{file.fileno()}")
-            mapped = np.memmap(file or stack.enter_context(Path(handle).open("r+b")), np.uint8, "r+", shape=size)
+            mapped = mapping(file or stack.enter_context(Path(handle).open("r+b")), (size,), np.uint8)
             dist.barrier(self.neighbours)
         self._mapped[mapped.ctypes.data] = mapped
         return np.asarray(mapped)

@@ -88,4 +88,4 @@ def colour(place: int) -> str:
 def _by_size(values: pd.Series) -> tuple[list[str], np.ndarray]:
     codes, names = pd.factorize(values, sort=True)
     order = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
-    return [str(name) for name in names[order]], np.append(np.argsort(order), -1)[codes]
+    return [str(name) for name in names[order]], np.append(np.argsort(order), -1).astype(np.int32)[codes]

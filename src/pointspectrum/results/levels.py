@@ -1,6 +1,6 @@
 """The groups of a run as the summary describes them, at each level of the hierarchy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -36,12 +36,12 @@ class Level:
 
     @cached_property
     def members(self) -> list[np.ndarray]:
-        return [nodes for _, nodes in members_by_value(self.places)]
+        return [nodes.astype(np.int32) for _, nodes in members_by_value(self.places)]
 
     @cached_property
     def inner_degree(self) -> np.ndarray:
         """Each node's number of edges within its own group."""
-        index, counts = self.groups.index.astype(np.int32), np.zeros(self.graph.n_nodes, np.int32)
+        index, counts = self.groups.index, np.zeros(self.graph.n_nodes, np.int32)
         for rows, columns, _ in entries(self.graph.adjacency):
             np.add.at(counts, rows[index.take(rows) == index.take(columns)], np.int32(1))
         return counts
@@ -122,13 +122,14 @@ def describe_levels(levels: list[Level], own: int, shown: np.ndarray) -> list[di
     """
     graph = levels[own].graph
     profiler = Profiler(graph)
-    rows = np.full(graph.n_nodes, -1)
+    rows = np.full(graph.n_nodes, -1, np.int32)
     rows[shown] = np.arange(len(shown))
     profiled = np.zeros(graph.n_nodes, bool)
     profiled[sample(graph.n_nodes, PROFILED_NODES)] = True
 
     described: list[dict[str, Any]] = []
-    for depth, level in enumerate(levels):
+    for depth, kept in enumerate(levels):
+        level = kept if depth == own else replace(kept)  # what a copy works out for each node goes with it
         places = np.where((level.groups.index >= 0) & (profiled | (depth == own)), level.places, -1)
         traits = profiler.traits(places, levels[depth - 1].groups.index if depth > own else None, MAX_GROUPS)
         groups = [_group(level, place, traits, rows) for place in range(len(level.members))]
