@@ -84,11 +84,10 @@ class Filter:
         # A few columns left over would cost nearly as much as a whole lane, so they join the last one.
         starts = range(0, max(x.shape[1] - LANE // 2, 1), LANE)
         lanes = [slice(start, None if start == starts[-1] else start + LANE) for start in starts]
-        for done, lane in enumerate(lanes):
+        for done, lane in enumerate(sorted(lanes, key=lambda lane: -x[:, lane].shape[1])):  # the widest makes the room
             for hops, table in enumerate(self.hop.horner(x[:, lane], weights)):
                 self.progress(done * len(weights) + hops + 1, len(lanes) * len(weights))
                 yield lane, hops, table
-            del table  # before the next lane's are made
 
 
 class _Hop:
@@ -98,12 +97,18 @@ class _Hop:
         degree = as_tensor(degrees(adjacency) + np.float32(1)).to(device)[:, None]
         self.scale, self.gain, self.kept = degree.rsqrt(), (1 / (radius * degree)).to(dtype), 1 - 1 / radius
         self.adjacency = SparseRows(adjacency, device)
+        self._room: dict[str, Tensor] = {}
+
+    def _table(self, name: str, x: Tensor) -> Tensor:
+        """Uninitialised rows of the shape of x. They are used again, since mapping and freeing a file is slow."""
+        if name not in self._room or self._room[name].numel() < x.numel():
+            self._room[name] = empty_rows(len(x), x[:0].to(self.gain.dtype)).view(-1)
+        return self._room[name][: x.numel()].view(x.shape)
 
     def horner(self, x: Tensor, weights: Sequence[float]) -> Iterator[Tensor]:
-        dtype, n_rows = self.gain.dtype, len(x)
-        start = stacked(lambda span: (x[span] * self.scale[span]).to(dtype), n_rows)
+        start = stacked(lambda span: x[span] * self.scale[span], len(x), self._table("start", x))
         # The start is needed again only if a lower power has a weight.
-        table, spare = empty_rows(n_rows, start) if any(weights[:-1]) else start, empty_rows(n_rows, start)
+        table, spare = self._table("sum", x) if any(weights[:-1]) else start, self._table("spare", x)
         if table is not start or weights[-1] != 1:
             team().fill(table, lambda span: torch.mul(start[span], weights[-1], out=table[span]))
         yield table
