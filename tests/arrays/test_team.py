@@ -33,6 +33,6 @@ def test_three_ranks_on_two_hosts_fit_what_one_process_does(tmp_path, monkeypatc
             np.testing.assert_array_equal(other.hierarchy_, first.hierarchy_, name)
         # `auto` filters in bfloat16, where a gradient's last bit can tip a value to the next 0.4%.
         np.testing.assert_allclose(
-            first.embedding_, expected.embedding_, 0, 5e-3 if "auto" in name else 1e-5, True, name
+            first.embedding_, expected.embedding_, 0, 1e-2 if "auto" in name else 1e-5, True, name
         )
         assert (first.labels_ == expected.labels_).mean() > 0.99, name

@@ -67,7 +67,8 @@ def hosts(tmp_path):
         yield pair
 
 
-@pytest.mark.parametrize(("method", "rounding"), [("auto", 5e-3), ("pointspectrum", 1e-3)])
+# `auto` filters in bfloat16, which has steps of 0.004 below 1. Among millions of values, some are two steps apart.
+@pytest.mark.parametrize(("method", "rounding"), [("auto", 1e-2), ("pointspectrum", 1e-3)])
 def test_two_hosts_under_torchrun_give_the_result_of_one_process(hosts, tmp_path, method, rounding):
     job = [*JOB, f"method={method}", "epochs=40"]
     subprocess.run([sys.executable, *job, "trainer=cpu"], cwd=tmp_path, check=True)
