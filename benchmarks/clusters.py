@@ -4,7 +4,7 @@ python benchmarks/clusters.py field FOLDER [--seeds 5]    FOLDER has a folder fo
 python benchmarks/clusters.py planted [--seeds 10]
 python benchmarks/clusters.py uneven [--seeds 3]          also times both
 
-The seeds start at 301, and no tuning has seen them.
+The seeds start at 1001, and no tuning has seen them.
 """
 
 import argparse
@@ -138,7 +138,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--seeds", type=int)
     args = parser.parse_args()
-    chosen = range(301, 301 + (args.seeds or {"field": 5, "planted": 10, "uneven": 3}[args.what]))
+    chosen = range(1001, 1001 + (args.seeds or {"field": 5, "planted": 10, "uneven": 3}[args.what]))
     if args.what == "field":
         field(args.folder, chosen)
     else:

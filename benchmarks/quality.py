@@ -20,7 +20,7 @@ from sklearn.preprocessing import normalize
 from spread import spread
 
 import pointspectrum as ps
-from pointspectrum.methods.auto import estimator, selftraining
+from pointspectrum.methods.auto import estimator, selftraining, smoothing, starts
 from pointspectrum.metrics import agreement
 
 CITATION = ["cora", "citeseer", "pubmed"]
@@ -30,7 +30,7 @@ load = cache(ps.load_dataset)
 
 def fresh(seeds: int) -> range:
     """Seeds that no tuning has seen."""
-    return range(101, 101 + seeds)
+    return range(1001, 1001 + seeds)
 
 
 def row(name: str, runs: np.ndarray) -> None:
@@ -102,13 +102,16 @@ def featureless(seeds: int, folder: str) -> None:
 
 def ablation(seeds: int) -> None:
     scaling, directions, encoder = estimator.fit_scaling, estimator.leading_directions, estimator.fit_encoder
+    ballot = selftraining.Ballot
     parts = {
         "nothing": nullcontext(),
         "TF-IDF": patch.object(estimator, "fit_scaling", lambda x, **given: scaling(x, **given | {"idf": False})),
         "graph-aware directions": patch.object(estimator, "leading_directions", lambda *given: directions(*given[:2])),
-        "training": patch.object(estimator, "fit_encoder", lambda *given: encoder(*given[:-1], 0)),
+        "training": patch.object(estimator, "fit_encoder", lambda *given: encoder(*given[:-2], 0)),
         "the filter after the encoder": patch.object(estimator, "MOST_HOPS", 0),
-        "self-training": patch.object(selftraining, "SHARE", 0),
+        "rival starts": patch.object(starts, "TREES", 0),
+        "flattening": patch.object(smoothing, "FLATTENING", 0),
+        "votes": patch.object(selftraining, "Ballot", lambda: ballot(length=0)),
     }
 
     def measure(seed: int) -> list[float]:

@@ -5,6 +5,7 @@ its restarts share one matrix product.
 """
 
 import math
+from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
@@ -22,6 +23,9 @@ STRAY, STRAY_ROUNDS = 0.02, 5
 PRIOR = 0.1
 # Clusters overlap if W exceeds this multiple of the squared distance between neighbouring centres.
 OVERLAP = 1.25
+
+# From W and that distance, what takes the place of PRIOR.
+Prior = Callable[[Tensor, Tensor], float]
 
 
 def squared_distances(points: Tensor, centres: Tensor) -> Tensor:
@@ -138,10 +142,14 @@ def memberships(points: Tensor, centres: Tensor, temperature: float, bonus: Tens
     return F.softmax(squared_distances(points, centres).sub_(bonus).div_(-temperature), 1)
 
 
-def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor]:
+def _light_prior(within: Tensor, gap: Tensor) -> float:
+    """Sizes are ignored where the clusters overlap: most points are doubtful, and the largest would take them all."""
+    return 0.0 if within > OVERLAP * gap else PRIOR
+
+
+def mixture(points: Tensor, centres: Tensor, steps: int, prior: Prior = _light_prior) -> tuple[Tensor, Tensor]:
     """Lloyd's iteration in which, as in a mixture model, a larger cluster claims the doubtful points.
 
-    Where the clusters overlap, most points are doubtful and the largest would take them all, so sizes are ignored.
     Returns the centres and their `bonus` for `nearest` and `memberships`.
     """
     mean_square = torch.linalg.vector_norm(points).square() / len(points)
@@ -152,8 +160,8 @@ def mixture(points: Tensor, centres: Tensor, steps: int) -> tuple[Tensor, Tensor
         shares = sizes / len(points)
         within = mean_square - shares @ centres.square().sum(1)
         if step == 0:
-            prior = 0.0 if within > OVERLAP * gap(centres, shares) else PRIOR
-        bonus = prior * within * shares.clamp(min=1 / len(points)).log()
+            weight = prior(within, gap(centres, shares))
+        bonus = weight * within * shares.clamp(min=1 / len(points)).log()
         labels, before = nearest(points, centres, bonus), labels
         if (labels != before).sum() <= 5e-4 * len(points):
             break

@@ -51,7 +51,7 @@ class WalkContrast(Learner):
 class StopAtPlateau(pl.Callback):
     """Stops once the mean loss of a `window` of epochs falls by at most `PLATEAU` times its whole fall so far."""
 
-    def __init__(self, window: int = 20) -> None:
+    def __init__(self, window: int) -> None:
         self.window = window
         self.losses: list[Tensor] = []
 

@@ -17,6 +17,7 @@ from pointspectrum.training.runtime import Runtime
 from pointspectrum.training.trainer import History, train
 
 MOST_EPOCHS = 300
+WINDOW = 15  # epochs whose mean loss shows the plateau
 LR = 1e-3
 THRESHOLD = 0.1  # the cosine below which two nodes count as unrelated
 MILD_HOP = 1 / 3  # the weight of S in I − L̄_sym / 3
@@ -56,6 +57,7 @@ def fit_encoder(
     runtime: Runtime,
     pace: float | None = None,
     device: str | None = None,
+    window: int = WINDOW,
 ) -> tuple[Tensor, History]:
     """The trained (f, dim) weight. With `epochs` None, training stops at its plateau.
 
@@ -75,7 +77,7 @@ def fit_encoder(
         runtime,
         device=device or start.device.type,
         data=served,
-        callbacks=[] if epochs else [StopAtPlateau()],
+        callbacks=[] if epochs else [StopAtPlateau(window)],
     )
     served.release()
     trained = layer.weight.detach().to(start.device)

@@ -4,6 +4,9 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
 
 from pointspectrum.arrays.blocks import sample
 from pointspectrum.arrays.rows import Rows, normalise_, rows_device, stacked, stacked_array
@@ -31,8 +34,9 @@ from pointspectrum.methods.auto.mixing import (
     structure_worth,
     type_centres,
 )
-from pointspectrum.methods.auto.selftraining import cast_votes, self_trained, widened
-from pointspectrum.methods.auto.smoothing import MILD_HOPS, MOST_HOPS, Smoother
+from pointspectrum.methods.auto.selftraining import Ballot, cast_votes, self_trained, widened
+from pointspectrum.methods.auto.smoothing import MILD_HOPS, MOST_HOPS, Smoother, flatten_, flattening
+from pointspectrum.methods.auto.starts import best_start
 from pointspectrum.methods.base.hierarchical import HierarchicalClusterer
 from pointspectrum.methods.base.rules import Rule, one_of, whole
 from pointspectrum.training.runtime import Runtime
@@ -155,7 +159,7 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
         begin("fitting the filter")
         # Between types, it takes two hops to reach a node of the same type.
         stride = 1 if graph.types is None else 2
-        most = stride * MOST_HOPS if k is None else k - (trust > 0)
+        most = MOST_HOPS if k is None else k - (trust > 0)
         smoother = Smoother.mild(operator, min(stride * MILD_HOPS, most), trust)
         if sources.alike and sources.divisible and most and graph.types is None:
             z = smoother.fit(encoded, most, values, basis @ weight[: basis.shape[1]])
@@ -166,11 +170,15 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
         begin("clustering")
         count = None if self.settings_["n_clusters"] == "auto" else self.settings_["n_clusters"]
         start = first_clusters(z, count, self.seed_, graph.adjacency if trust == 1 else None, self._independent)
-        start = team().agreed(start)
         # Votes would make made-up clusters look real, and for very many clusters they would outgrow the embedding.
-        votes = len(start) if sources.groups and 1 < len(start) <= self.dim else 0
+        votes = team().agreed(len(start) if sources.groups and 1 < len(start) <= self.dim else 0)
+        features = _unit_rows(scores)
+        self.ballot_ = list(Ballot())
+        self.flattening_: np.ndarray | None = None
+        if votes:
+            start = self._prepare_votes(z, features, start)
         z = widened(z, votes)
-        clusters = self_trained(z, lambda rows: normalise_(scores(rows)), start, smoother.fitted)
+        clusters = self_trained(z, features, team().agreed(start), smoother.fitted)
 
         self.filter_ = smoother.state
         self.basis_, self.weight_, self.embedding_ = (part.cpu().numpy() for part in (basis, weight, z))
@@ -185,6 +193,18 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
             epochs=len(self.history_.get("loss", ())),
         )
         return clusters.centres.cpu().numpy()
+
+    def _prepare_votes(self, z: Tensor, features: Rows, start: Tensor) -> Tensor:
+        """Flatten z in place, and return the centres of the best start in it."""
+        picked = sample(len(z), kmeans.SAMPLE)
+        points, x = z[picked], features(picked)
+        labels = kmeans.nearest(points, start)
+        if self.source_weights_["edges"]:  # otherwise the features are no second opinion
+            labels = best_start(points, x - x.mean(0), labels, len(start), self.seed_)
+        by = team().agreed(flattening(z))
+        self.flattening_ = by.cpu().numpy()
+        centres, sizes = kmeans.means(flatten_(z, by)[picked], labels, len(start))
+        return torch.where(sizes[:, None] > 0, centres, F.normalize(start @ by))
 
     def _fit_mix(self, scores: Rows, graph: Graph, operator: Filter, sources: Sources, trust: float) -> Rows:
         """Give the columns their share of the encoder's input, and the graph's eigenvectors the rest."""
@@ -230,10 +250,12 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
             stacked(scores, graph.n_nodes), operator if trust else None, as_tensor(self.input_centre_), trust
         )
         z = smoother.embedding(data.encoded(as_tensor(self.weight_)))
+        if self.flattening_ is not None:
+            flatten_(z, as_tensor(self.flattening_))
         if self.coefficients_ is not None:
             z = widened(z, self.coefficients_.shape[1])
             mean, coefficients = as_tensor(self.score_centre_), as_tensor(self.coefficients_)
-            cast_votes(z, lambda rows: normalise_(scores(rows)), mean, coefficients, smoother.fitted)
+            cast_votes(z, _unit_rows(scores), mean, coefficients, smoother.fitted, Ballot(*self.ballot_))
         return z.numpy()
 
     def assign(self, embedding: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -264,7 +286,12 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
             "type_centres": None,
         }
         self.weighted_, self.column_weights_ = self.scaling_, {}
+        self.flattening_, self.ballot_ = None, list(Ballot(against=True, length=0.55))
         self.source_weights_ = {"edges": trust, "columns": float(not stray and self.structure_ is None)}
+
+
+def _unit_rows(scores: Rows) -> Rows:
+    return lambda rows: normalise_(scores(rows))
 
 
 def _in_words(edges: float, columns: float) -> str:

@@ -12,13 +12,22 @@ from pointspectrum.arrays.rows import Rows, changed_, stacked
 from pointspectrum.arrays.team import team
 from pointspectrum.clustering import kmeans
 
-ROUNDS = 3
+ROUNDS = 5
 SAMPLE = 100_000  # nodes
 SETTLED = 0.002  # the share of nodes that may still move when the rounds end early
 RIDGE = 2.0  # relative to the mean variance of a feature
-SHARE = 0.55  # the length of the votes, beside a unit embedding
+# Votes make the clusters tighter, so sizes can count for more than in `kmeans.mixture`: up to PRIOR times the variance
+# within a cluster, but never over REACH times the squared distance to the next, where the largest would take all.
+PRIOR, REACH = 0.3, 0.15
 
 Smooth = Callable[[Tensor], Tensor]
+
+
+class Ballot(NamedTuple):
+    """How votes are counted. A vote `against` a cluster says little about the others, so by default it is dropped."""
+
+    against: bool = False
+    length: float = 0.7  # of a node's smoothed votes, beside its unit embedding
 
 
 class Clusters(NamedTuple):
@@ -35,12 +44,20 @@ def widened(z: Tensor, n_clusters: int) -> Tensor:
     return stacked(lambda span: F.pad(z[span], (0, n_clusters)), len(z)) if n_clusters else z
 
 
-def cast_votes(embedding: Tensor, x: Rows, mean: Tensor, coefficients: Tensor, smooth: Smooth) -> None:
+def cast_votes(embedding: Tensor, x: Rows, mean: Tensor, coefficients: Tensor, smooth: Smooth, ballot: Ballot) -> None:
     """Fill the embedding's last columns with the smoothed votes of the features x for each cluster."""
     votes = embedding[:, -coefficients.shape[1] :]
     offset = -mean @ coefficients
-    smooth(stacked(lambda span: F.normalize(torch.addmm(offset, x(span), coefficients)), len(votes), votes))
-    changed_(votes, lambda block: block.mul_(SHARE))
+
+    def cast(span: slice) -> Tensor:
+        raw = torch.addmm(offset, x(span), coefficients)
+        return F.normalize(raw if ballot.against else raw.relu_())
+
+    changed_(smooth(stacked(cast, len(votes), votes)), lambda block: block.mul_(ballot.length))
+
+
+def size_prior(within: Tensor, gap: Tensor) -> float:
+    return min(PRIOR, float(REACH * gap / within.clamp(min=1e-9)))
 
 
 def self_trained(embedding: Tensor, x: Rows, start: Tensor, smooth: Smooth) -> Clusters:
@@ -52,10 +69,9 @@ def self_trained(embedding: Tensor, x: Rows, start: Tensor, smooth: Smooth) -> C
     voting = embedding.shape[1] > width
     picked = sample(len(embedding), SAMPLE if voting else SAMPLE // 4)
     z = embedding[picked, :width].contiguous()
-    centres, bonus = kmeans.mixture(z, start, 30 if voting else 1)
     if not voting:
-        return Clusters(None, None, *_largest_first(z, centres, bonus))
-    labels = kmeans.nearest(z, centres, bonus)
+        return Clusters(None, None, *_largest_first(z, *kmeans.mixture(z, start, 1)))
+    labels = kmeans.nearest(z, *kmeans.mixture(z, start, 30, size_prior))
     del z
     known = x(picked)
     mean = known.mean(0)
@@ -66,9 +82,9 @@ def self_trained(embedding: Tensor, x: Rows, start: Tensor, smooth: Smooth) -> C
         means, sizes = kmeans.means(known, labels, n_clusters)
         # Xᵀ Y for indicator columns Y of unit length, so that a small cluster counts as much as a large one.
         coefficients = team().agreed(torch.linalg.solve(gram, (means * sizes[:, None].sqrt()).T.double()).float())
-        cast_votes(embedding, x, mean, coefficients, smooth)
+        cast_votes(embedding, x, mean, coefficients, smooth, Ballot())
         points = embedding[picked]
-        centres, bonus = kmeans.mixture(points, kmeans.means(points, labels, n_clusters)[0], 3)
+        centres, bonus = kmeans.mixture(points, kmeans.means(points, labels, n_clusters)[0], 3, size_prior)
         labels, before = kmeans.nearest(points, centres, bonus), labels
         if team().agreed((labels != before).sum()) <= SETTLED * len(points):
             break

@@ -17,7 +17,8 @@ from pointspectrum.features.scaled import ScaledFeatures
 from pointspectrum.filters.polynomial import Filter
 
 MILD_HOPS = 6
-MOST_HOPS = 8  # of the fitted filter, unless the user allows more
+FIRST_HOPS, MOST_HOPS = 8, 32  # of the fitted filter. It tries the second only if the first leaves it wanting more.
+FLATTENING = 0.35  # 1 would whiten the leading directions, and 0 leave them
 
 
 def mild_weights(hops: int) -> list[float]:
@@ -58,6 +59,21 @@ def hop_weights(operator: Filter, scores: Tensor, most: int, rival: list[float])
     return np.trim_zeros(weights / weights.sum(), "b").tolist(), min(float(share), 1.0)
 
 
+def flattening(z: Tensor) -> Tensor:
+    """The (d, d) map that shrinks the directions in which the rows vary more than in the average one.
+
+    Smoothing stretches the few directions that cross the whole graph, and with them the clusters that lie along them.
+    """
+    deviations, axes = principal_axes(z, z.shape[1])
+    variances = deviations.square()
+    return axes * (1 + variances / variances.mean().clamp(min=1e-12)) ** (-FLATTENING / 2) @ axes.T
+
+
+def flatten_(z: Tensor, by: Tensor) -> Tensor:
+    """The unit rows of z after a `flattening`, in their place."""
+    return stacked(lambda span: normalise_(z[span] @ by), len(z), z)
+
+
 class Smoother:
     """Polynomials in S = I − L̄_sym. `state` has the `mild` and `fitted` weights, and the mild ones' `share`."""
 
@@ -83,8 +99,11 @@ class Smoother:
         z = self._apply(encoded, self.state["mild"])
         deviations, axes = principal_axes(z, FEW)
         scores = half_scores(values, encoder @ (axes * deviations))
-        found = hop_weights(self.operator, scores, most, self.state["mild"])
-        self.state["fitted"], self.state["share"] = team().agreed(found)
+        for hops in sorted({min(FIRST_HOPS, most), most}):
+            weights, self.state["share"] = team().agreed(hop_weights(self.operator, scores, hops, self.state["mild"]))
+            self.state["fitted"] = weights
+            if np.argmax(weights) < hops:
+                break
         return self._blend(z, encoded)
 
     def embedding(self, encoded: Tensor) -> Tensor:

@@ -16,6 +16,7 @@ from pointspectrum.training.runtime import Runtime
 from pointspectrum.training.trainer import History, resolve_device
 
 RANK = 128  # directions of the features that the encoder sees
+WINDOW = 20  # epochs. Labels can use finer detail than clusters, so the encoder trains for longer.
 THRESHOLD = 0.1  # the cosine below which two random nodes count as apart
 
 Encoder = dict[str, Any]
@@ -36,7 +37,7 @@ def fit_embedding(
     basis = leading_directions(values, RANK, operator)
     data = EncoderInput(values @ basis, operator)
     data.rows = data.rows.to(resolve_device(device))
-    weight, history = fit_encoder(adjacency, data, dim, THRESHOLD, epochs, runtime)
+    weight, history = fit_encoder(adjacency, data, dim, THRESHOLD, epochs, runtime, window=WINDOW)
     encoder = {"basis": basis.numpy(), "centre": data.centre.numpy(), "weight": weight.cpu().numpy(), "hops": hops}
     encoded = data.encoded(weight).cpu().numpy()
     del data
