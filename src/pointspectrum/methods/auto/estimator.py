@@ -173,7 +173,7 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
         # Votes would make made-up clusters look real, and for very many clusters they would outgrow the embedding.
         votes = team().agreed(len(start) if sources.groups and 1 < len(start) <= self.dim else 0)
         features = _unit_rows(scores)
-        self.ballot_ = list(Ballot())
+        self.ballot_ = Ballot()._asdict()
         self.flattening_: np.ndarray | None = None
         if votes:
             start = self._prepare_votes(z, features, start)
@@ -255,7 +255,7 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
         if self.coefficients_ is not None:
             z = widened(z, self.coefficients_.shape[1])
             mean, coefficients = as_tensor(self.score_centre_), as_tensor(self.coefficients_)
-            cast_votes(z, _unit_rows(scores), mean, coefficients, smoother.fitted, Ballot(*self.ballot_))
+            cast_votes(z, _unit_rows(scores), mean, coefficients, smoother.fitted, Ballot(**self.ballot_))
         return z.numpy()
 
     def assign(self, embedding: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -286,7 +286,7 @@ class AutoPointSpectrum(LearntPairScorer, HierarchicalClusterer):
             "type_centres": None,
         }
         self.weighted_, self.column_weights_ = self.scaling_, {}
-        self.flattening_, self.ballot_ = None, list(Ballot(against=True, length=0.55))
+        self.flattening_, self.ballot_ = None, Ballot(against=True, length=0.55)._asdict()
         self.source_weights_ = {"edges": trust, "columns": float(not stray and self.structure_ is None)}
 
 
