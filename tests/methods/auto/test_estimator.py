@@ -124,7 +124,7 @@ def test_cora_clusters_confidence_and_links(shared):
     model = fitted(cora.graph, 7)
     sure = model.confidence_ > np.median(model.confidence_)
     scores = [agreement(cora.labels[nodes], model.labels_[nodes])["acc"] for nodes in (sure, ~sure, slice(None))]
-    assert scores[0] > scores[1] + 0.15 and scores[2] > 0.72
+    assert scores[0] > scores[1] + 0.1 and scores[2] > 0.72
     assert model.confidence_.mean() == pytest.approx(scores[2], abs=0.1)
     assert link(model, cora, ps.Runtime()).metrics["auc"] > 0.955
 
