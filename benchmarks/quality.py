@@ -62,14 +62,9 @@ def suite(seeds: int) -> None:
         right = (
             np.array([classes.get(c, -1) for c in np.unique(model.labels_, return_inverse=True)[1]]) == dataset.labels
         )
-        return [
-            right.mean(),
-            nmi(dataset, model.labels_),
-            model.confidence_.mean(),
-            roc_auc_score(right, model.confidence_),
-        ]
+        return [model.confidence_.mean(), roc_auc_score(right, model.confidence_)]
 
-    table("ACC | NMI | mean confidence | AUC of confidence", SUITE, seeds, measure)
+    table("mean confidence | AUC of confidence", SUITE, seeds, measure)
 
 
 def count(seeds: int) -> None:
