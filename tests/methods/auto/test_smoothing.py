@@ -15,7 +15,7 @@ def test_the_fitted_filter_averages_over_exactly_the_nodes_that_share_a_signal(s
     torch.manual_seed(0)
     cliques = Filter(Graph(sp.kron(sp.identity(200), np.ones((10, 10)))).adjacency)
     signal = torch.randn(200, 4).repeat_interleave(10, 0) if shared_by_group else torch.randn(2000, 4)
-    weights, share = hop_weights(cliques, signal.repeat(1, 2) + torch.randn(2000, 8), 1, [1.0])
+    weights, share, _ = hop_weights(cliques, signal.repeat(1, 2) + torch.randn(2000, 8), 1, [1.0])
     assert weights[0] == pytest.approx(own_weight, abs=0.1)
     # One node explains 1/2 of a unit signal under unit noise, and ten explain 10/11.
     assert share == pytest.approx(0.55 if shared_by_group else 1, abs=0.05)

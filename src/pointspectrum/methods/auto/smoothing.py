@@ -1,7 +1,7 @@
 """The filter that `auto` applies after its encoder: a mild fixed one, plus one fitted to the graph."""
 
 from math import comb
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -17,7 +17,8 @@ from pointspectrum.features.scaled import ScaledFeatures
 from pointspectrum.filters.polynomial import Filter
 
 MILD_HOPS = 6
-FIRST_HOPS, MOST_HOPS = 8, 32  # of the fitted filter. It tries the second only if the first leaves it wanting more.
+# The fitted filter tries FIRST_HOPS, and MOST_HOPS only if going deeper promises to explain WORTH times as much.
+FIRST_HOPS, MOST_HOPS, WORTH = 8, 32, 1.005
 FLATTENING = 0.35  # 1 would whiten the leading directions, and 0 leave them
 
 
@@ -38,11 +39,16 @@ def trusted(weights: list[float], trust: float) -> list[float]:
     return [1 - trust + trust * weights[0], *(trust * weight for weight in weights[1:] if trust)]
 
 
-def hop_weights(operator: Filter, scores: Tensor, most: int, rival: list[float]) -> tuple[list[float], float]:
+class HopWeights(NamedTuple):
+    weights: list[float]  # they sum to 1
+    share: float  # of what they explain, that the rival weights explain too
+    promise: float = 1.0  # how many times as much a deeper filter is likely to explain
+
+
+def hop_weights(operator: Filter, scores: Tensor, most: int, rival: list[float]) -> HopWeights:
     """The filter Σⱼ wⱼSʲ, over j = 0, 1, 2, 4 … `most`, that best predicts each half of the `scores` from the other.
 
-    This is the graph's Wiener filter, fitted by non-negative least squares. Returns its weights, which sum to 1, and
-    the share of what it explains that the `rival` weights explain too. Unrelated halves give back the rival.
+    This is the graph's Wiener filter, fitted by non-negative least squares. Unrelated halves give back the `rival`.
     """
     rows = torch.randperm(len(scores))[:SAMPLE].to(scores.device)
     columns = [scores[rows].roll(scores.shape[1] // 2, 1), *operator.powers(scores, most, rows)]
@@ -53,10 +59,13 @@ def hop_weights(operator: Filter, scores: Tensor, most: int, rival: list[float])
     weights = np.zeros(most + 1)
     weights[hops] = nnls(powers[:, hops], target)[0]
     if not weights.any():
-        return rival, 1.0
-    guess = powers[:, : len(rival)] @ rival
-    share = max(guess @ target, 0) ** 2 / ((guess @ guess) * np.square(powers @ weights).sum())
-    return np.trim_zeros(weights / weights.sum(), "b").tolist(), min(float(share), 1.0)
+        return HopWeights(rival, 1.0)
+    guess, explained = powers[:, : len(rival)] @ rival, np.square(powers @ weights).sum()
+    share = max(guess @ target, 0) ** 2 / ((guess @ guess) * explained)
+    # More hops would go on changing the scores much as the last one did.
+    onward = np.c_[powers[:, hops], powers[:, most] - powers[:, most - 1]]
+    promise = np.square(onward @ nnls(onward, target)[0]).sum() / explained
+    return HopWeights(np.trim_zeros(weights / weights.sum(), "b").tolist(), min(float(share), 1.0), float(promise))
 
 
 def flattening(z: Tensor) -> Tensor:
@@ -100,9 +109,9 @@ class Smoother:
         deviations, axes = principal_axes(z, FEW)
         scores = half_scores(values, encoder @ (axes * deviations))
         for hops in sorted({min(FIRST_HOPS, most), most}):
-            weights, self.state["share"] = team().agreed(hop_weights(self.operator, scores, hops, self.state["mild"]))
-            self.state["fitted"] = weights
-            if np.argmax(weights) < hops:
+            found = team().agreed(hop_weights(self.operator, scores, hops, self.state["mild"]))
+            self.state.update(fitted=found.weights, share=found.share)
+            if found.promise < WORTH:
                 break
         return self._blend(z, encoded)
 
