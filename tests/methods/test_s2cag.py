@@ -27,8 +27,12 @@ def test_the_filter_on_one_edge_by_hand():
 
 
 @pytest.mark.parametrize(("hops", "alpha"), [(0, 0.9), (10, 0.9), (12, 1.0), (175, 1.8)])
-def test_the_short_series_equals_the_sum_of_all_hops(hops, alpha):
+@pytest.mark.parametrize("formed", [False, True])
+def test_the_short_series_equals_the_sum_of_all_hops(hops, alpha, formed):
     z, wanted = Smoothed(CLUB, sp.csr_matrix(X), hops, alpha), plain_sum(X, hops, alpha)
+    if formed:
+        z.form(4)
+        z.operator = None  # no further hop is taken
     assert len(z.series) < 50
     np.testing.assert_allclose(z.times(torch.eye(9)), wanted, atol=2e-5)
     np.testing.assert_allclose(z.transposed_times(torch.eye(34)), wanted.T, atol=2e-5)

@@ -29,6 +29,7 @@ from pointspectrum.training.runtime import Runtime
 
 AXES_TO_COUNT = 32  # the singular vectors on which n_clusters="auto" is decided
 PASSES = 12  # of subspace iteration
+NARROW = 8  # with at most this many features for each cluster, forming Z once is far cheaper than all the passes
 ROUNDS = 100  # the most steps of the rounding
 
 
@@ -41,7 +42,7 @@ class S2CAG(Clusterer):
     - "modularity": the leading eigenvectors of ZZᵀ − γ ddᵀ / Σd, where d = ZZᵀ1.
     - "conductance": the leading eigenvectors of ZZᵀ, without the first.
 
-    Neither Z nor ZZᵀ is ever formed.
+    ZZᵀ is never formed, and Z only if it has few columns.
     """
 
     rules: ClassVar[dict[str, Rule]] = {
@@ -71,11 +72,14 @@ class S2CAG(Clusterer):
         count = AXES_TO_COUNT if self.n_clusters == "auto" else int(self.n_clusters)
         assert graph.features is not None
         stored = graph.features.size  # of a sparse matrix, only the values that it holds
-        need_memory(self, graph, 10 * graph.n_nodes * (count + 10) + 30 * graph.n_edges + 12 * stored)
+        columns = 10 * (count + 10) + 2 * min(2 * graph.n_features, NARROW * count)
+        need_memory(self, graph, graph.n_nodes * columns + 30 * graph.n_edges + 12 * stored)
         self.scaling_ = fit_inputs(self, graph, "tf-idf")
         features = self._features(graph)
         self.totals_ = degrees(features.T)
         z = self._smoothed(graph, features)
+        if features.shape[1] <= NARROW * count:
+            z.form(count)
         axes, lengths = self._axes(z, count)
         if self.n_clusters == "auto":
             count = choose_n_clusters(z.times(axes), self.seed_)
@@ -141,11 +145,20 @@ class Smoothed:
         self.operator = SparseMatrix(2 * normalised(lazy) - identity, symmetric=True)  # M, stretched to [−1, 1]
         powers = Polynomial(softmax(np.arange(hops + 1) * np.log(alpha)))
         self.series = Chebyshev.interpolate(powers, hops, domain=[0, 1]).trim(1e-6).coef
+        self.formed: Tensor | None = None
+
+    def form(self, width: int) -> None:
+        """Multiply the factors out, `width` columns at a time."""
+        self.formed = torch.cat([self.times(part) for part in torch.eye(self.x.shape[1]).split(width, 1)], 1)
 
     def times(self, right: Tensor) -> Tensor:
+        if self.formed is not None:
+            return self.formed @ right
         return self._filtered(self.x.times(right) * self.root) / self.root
 
     def transposed_times(self, left: Tensor) -> Tensor:
+        if self.formed is not None:
+            return self.formed.T @ left
         return self.x.transposed_times(self._filtered(left / self.root) * self.root)
 
     def _filtered(self, rows: Tensor) -> Tensor:
