@@ -30,7 +30,7 @@ def read_runs(sweeps: list[Path]) -> pd.DataFrame:
 def print_table(cells: pd.DataFrame, last: pd.Series, order: pd.Index) -> None:
     print("| `method=` |", " | ".join([*HEADINGS, str(last.name)]), "|\n|" + "---|" * (len(SUITE) + 2))
     for method in order:
-        print(f"| `{method}` |", " | ".join([*cells.loc[method, SUITE].fillna(""), last[method]]), "|")
+        print(f"| `{method}` |", " | ".join([*cells.loc[method, SUITE].fillna(""), last.fillna("")[method]]), "|")
 
 
 def main(sweeps: list[Path]) -> None:
@@ -39,12 +39,13 @@ def main(sweeps: list[Path]) -> None:
     for metric in ("nmi", "acc"):
         means, cells = jobs[metric].mean().unstack(), jobs[metric].agg(spread).unstack()
         print(f"\n## {metric.upper()}\n")
-        overall = means.mean(axis=1, skipna=False).map(lambda mean: "" if pd.isna(mean) else f"{mean:.1f}")
+        overall = means.mean(axis=1, skipna=False).map("{:.1f}".format, na_action="ignore")
         print_table(cells.mask(means == means.max(), "**" + cells + "**"), overall.rename("mean"), order)
     seconds = jobs.fit.min().unstack()
     print("\n## Seconds\n")
     rounded = seconds.map(lambda fit: f"{fit:.{1 if fit < 10 else 0}f}" if fit >= 0.05 else "<0.1").mask(seconds.isna())
-    print_table(rounded, seconds.sum(axis=1).map("{:.0f}".format).rename("sum"), order)
+    total = seconds.sum(axis=1, skipna=False).map("{:.0f}".format, na_action="ignore")
+    print_table(rounded, total.rename("sum"), order)
 
 
 if __name__ == "__main__":
