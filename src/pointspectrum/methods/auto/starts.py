@@ -32,7 +32,7 @@ def best_start(points: Tensor, x: Tensor, labels: Tensor, count: int, seed: int)
 def _rivals(points: Tensor, x: Tensor, count: int, generator: torch.Generator) -> Iterator[Tensor]:
     """Cells of several grains, each merged by the points alone, and by the points and the features together."""
     for _ in range(TREES):
-        # Random seeds cost a tenth of k-means++, and the first clusters have looked for small groups already.
+        # Random seeds cost less than k-means++, and the first clusters have looked for small groups already.
         tree = Tree(*means(points, _cells(points, sampled(points, CELLS[0], generator))))
         for grain in GRAINS:
             cells = _cells(points, tree.means(tree.cut(grain * count))[0])

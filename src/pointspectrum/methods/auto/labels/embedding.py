@@ -16,7 +16,7 @@ from pointspectrum.training.runtime import Runtime
 from pointspectrum.training.trainer import History, resolve_device
 
 RANK = 128  # directions of the features that the encoder sees
-WINDOW = 20  # epochs. Labels can use finer detail than clusters, so the encoder trains for longer.
+WINDOW = 20  # epochs whose mean loss shows the plateau
 THRESHOLD = 0.1  # the cosine below which two random nodes count as apart
 
 Encoder = dict[str, Any]
